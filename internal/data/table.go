@@ -1,0 +1,85 @@
+// Package data reads delimited text into typed tables, splits their rows and
+// encodes them as network inputs. docs/data.md has the rules of reading.
+package data
+
+import (
+	"math"
+	"sort"
+)
+
+// A Table is the one copy of a file's data: a row of float32 cells per row of
+// the file. A missing cell is NaN; Kind says what the others hold.
+type Table struct {
+	Name    string // the path, or "standard input"
+	Columns []Column
+	Layout  Layout
+	Notes   []string // what was skipped or assumed, for the user to read
+
+	cells   store
+	rows    int
+	lines   []lineMark
+	kept    keptText
+	missing []string // Options.Missing, for the Schema
+}
+
+// Layout is how a file was saved.
+type Layout struct {
+	Delimiter  string `json:"delimiter"`   // one character; a space stands for runs of spaces
+	HeaderLine int    `json:"header_line"` // 0 when there is no header
+	Encoding   string `json:"encoding"`
+	Gzip       bool   `json:"gzip"`
+}
+
+// A lineMark says that a row began on a line, and that the rows up to the next
+// mark took one line each.
+type lineMark struct{ row, line int }
+
+// keptText is the text of the Options.Keep columns, row after row.
+type keptText struct {
+	width int
+	text  []byte
+	ends  []int
+}
+
+// Len is the number of data rows.
+func (t *Table) Len() int { return t.rows }
+
+// Row is a view of row i, with a cell per column.
+func (t *Table) Row(i int) []float32 { return t.cells.row(i)[:len(t.Columns)] }
+
+// Value is a cell in the file's own units, with the column's offset added
+// back: a number, Unix seconds, or the index of a level. It is NaN if missing.
+func (t *Table) Value(row, column int) float64 {
+	cells := t.cells.row(row)
+	c := &t.Columns[column]
+	if c.exactAt > 0 && !math.IsNaN(float64(cells[column])) {
+		return loadExact(cells[c.exactAt:])
+	}
+	return float64(cells[column]) + c.Offset
+}
+
+// Line is the line of the file on which a row begins, counted from 1.
+func (t *Table) Line(row int) int {
+	next := sort.Search(len(t.lines), func(i int) bool { return t.lines[i].row > row })
+	if next == 0 {
+		return 0
+	}
+	mark := t.lines[next-1]
+	return mark.line + row - mark.row
+}
+
+// Kept is the text of the k-th Options.Keep column in a row of a streamed
+// block, without quotes or padding. It is valid until the Worker returns.
+func (t *Table) Kept(row, k int) []byte {
+	i, start := row*t.kept.width+k, 0
+	if i > 0 {
+		start = t.kept.ends[i-1]
+	}
+	return t.kept.text[start:t.kept.ends[i]]
+}
+
+// Names lists the columns' names in order.
+func (t *Table) Names() []string { return namesOf(t.Columns) }
+
+// Select resolves column names, or numbers from 1, to indexes.
+func (t *Table) Select(selectors []string) ([]int, error) { return Select(t.Names(), selectors) }

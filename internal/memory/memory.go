@@ -1,0 +1,43 @@
+// Package memory says how much memory there is, and allocates large arrays.
+package memory
+
+import (
+	"fmt"
+	"math"
+	"runtime/debug"
+	"unsafe"
+)
+
+const hugePage = 2 << 20
+
+// Limit is the most memory, in bytes, that this process can count on: the
+// least of the machine's memory, its container's limit and GOMEMLIMIT.
+func Limit() int64 {
+	limit := debug.SetMemoryLimit(-1)
+	if system := systemLimit(); system > 0 {
+		limit = min(limit, system)
+	}
+	return limit
+}
+
+// Size writes a count of bytes for a message.
+func Size(bytes int64) string {
+	if bytes < 1<<30 {
+		return fmt.Sprintf("%.0f MB", math.Ceil(float64(bytes)/(1<<20)))
+	}
+	return fmt.Sprintf("%.1f GB", float64(bytes)/(1<<30))
+}
+
+// Floats is make([]float32, n) on huge pages where the system offers them:
+// filling it takes one page fault for every 2 MB instead of 512.
+func Floats(n int) []float32 {
+	if n*4 < 2*hugePage {
+		return make([]float32, n)
+	}
+	// The slack for alignment is never touched, so it costs no memory.
+	size := (n*4 + hugePage - 1) &^ (hugePage - 1)
+	block := make([]byte, size+hugePage)
+	start := int(-uintptr(unsafe.Pointer(&block[0])) & (hugePage - 1))
+	adviseHugePages(block[start : start+size])
+	return unsafe.Slice((*float32)(unsafe.Pointer(&block[start])), n)
+}

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin && !windows
+
+package memory
+
+func systemLimit() int64 { return 0 }
+
+func adviseHugePages([]byte) {}
