@@ -1,0 +1,158 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+)
+
+// Perceptron names the defaults of the perceptron command, which takes no preset.
+const Perceptron = "perceptron"
+
+// An Error is a mistake in the settings or on the command line, as opposed to a failure of the job.
+type Error struct{ error }
+
+func (e Error) Unwrap() error { return e.error }
+
+// Errorf formats an Error.
+func Errorf(format string, args ...any) error { return Error{fmt.Errorf(format, args...)} }
+
+// A Source is where a setting's value came from.
+type Source int
+
+// The sources, each beating those before it.
+const (
+	FromDefault Source = iota
+	FromFile
+	FromVariable
+	FromFlag
+)
+
+type origin struct {
+	source Source
+	place  string // "houses.yaml:3", "NNC_SEED" or "--seed"
+}
+
+// given is a setting's value as the user wrote it. No values means that it was cleared.
+type given struct {
+	values []string
+	origin
+}
+
+// Load resolves every setting from the flags of AddFlags, the environment and the config file.
+// The rest take the defaults of preset or, if that is "", of the preset that the user chose.
+func Load(flags *pflag.FlagSet, preset string) (*Settings, error) {
+	path, _ := flags.GetString("config")
+	if !flags.Changed("config") {
+		path = os.Getenv("NNC_CONFIG")
+	}
+	file := fileDecoder{path}
+	layers := viper.NewWithOptions(viper.WithDecoderRegistry(file))
+	layers.SetEnvPrefix("NNC")
+	layers.AutomaticEnv()
+	if path != "" {
+		if err := file.read(layers); err != nil {
+			return nil, Error{err}
+		}
+	}
+	flags.Visit(func(flag *pflag.Flag) {
+		if value, ok := flag.Value.(*flagValue); ok {
+			layers.Set(value.key, given{value.values, origin{FromFlag, "--" + flag.Name}})
+		}
+	})
+
+	s := &Settings{origins: map[string]origin{}}
+	for _, d := range definitions() {
+		var err error
+		switch value := layers.Get(d.key).(type) {
+		case given:
+			err = s.apply(d, value)
+		case string:
+			err = s.apply(d, given{d.items(value), origin{FromVariable, d.variable()}})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if preset == "" {
+		preset = s.Preset
+	}
+	s.applyDefaults(preset)
+	return s, s.check()
+}
+
+// Defaults returns the settings of a preset with nothing given by the user.
+func Defaults(preset string) *Settings {
+	s := &Settings{origins: map[string]origin{}}
+	s.applyDefaults(preset)
+	if preset != Perceptron {
+		s.Preset = preset
+	}
+	return s
+}
+
+func (s *Settings) apply(d definition, value given) error {
+	if len(value.values) == 0 && !d.isList() {
+		return nil // cleared: the default applies
+	}
+	s.origins[d.key] = value.origin
+	if err := d.assign(s, value.values); err != nil {
+		return s.Errorf(d.key, "%s %w", d.key, err)
+	}
+	return nil
+}
+
+func (s *Settings) applyDefaults(preset string) {
+	for _, d := range definitions() {
+		if values := d.items(d.fallback(preset)); len(values) > 0 && !s.IsSet(d.key) {
+			if err := d.assign(s, values); err != nil {
+				panic(fmt.Sprintf("the default of %s %v", d.key, err))
+			}
+		}
+	}
+	if s.TestData != "" && !s.IsSet("test_fraction") {
+		s.TestFraction = 0
+	}
+}
+
+// check holds the rules that involve more than one setting.
+func (s *Settings) check() error {
+	if s.TestFraction+s.ValidationFraction >= 1 {
+		return s.Errorf("test_fraction", "test_fraction %g and validation_fraction %g leave no rows to train on; together they must stay below 1",
+			s.TestFraction, s.ValidationFraction)
+	}
+	return nil
+}
+
+// Source tells where the value of a setting came from.
+func (s *Settings) Source(key string) Source { return s.origins[key].source }
+
+// IsSet reports whether the user gave the setting, by flag, variable or file.
+func (s *Settings) IsSet(key string) bool { return s.Source(key) != FromDefault }
+
+// Errorf formats an Error about a setting, led by the place where the user gave it.
+func (s *Settings) Errorf(key, format string, args ...any) error {
+	if s.IsSet(key) {
+		return Errorf("%s: %w", s.origins[key].place, fmt.Errorf(format, args...))
+	}
+	return Errorf(format, args...)
+}
+
+// Set gives a setting the values written, as its flag would.
+func (s *Settings) Set(key string, values ...string) error {
+	d, err := lookup(key)
+	if err != nil {
+		return Error{err}
+	}
+	return s.apply(d, given{values, origin{FromFlag, "--" + d.flag()}})
+}
+
+// Clone returns a copy that can be changed freely, as long as lists are replaced and not edited.
+func (s *Settings) Clone() *Settings {
+	clone := *s
+	clone.origins = maps.Clone(s.origins)
+	return &clone
+}

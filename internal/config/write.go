@@ -1,0 +1,90 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Values returns the settings named, by key or group, in a form that encodes as JSON or YAML.
+// Empty texts and absent lists are left out.
+func (s *Settings) Values(names ...string) map[string]any {
+	values := map[string]any{}
+	for _, d := range selected(names) {
+		if value := d.value(s); value != nil {
+			values[d.key] = value
+		}
+	}
+	return values
+}
+
+func (d definition) value(s *Settings) any {
+	field := d.in(s)
+	if field.IsZero() && (d.isList() || field.Kind() == reflect.String) {
+		return nil
+	}
+	if length, ok := field.Interface().(time.Duration); ok {
+		return length.String()
+	}
+	return field.Interface()
+}
+
+// WriteYAML writes the settings that the user gave as a config that Load reads back the same, each
+// under its line of help. The settings named in suggested, by key or group, follow their defaults
+// and are written as comments. Paths are written as they stand.
+func (s *Settings) WriteYAML(w io.Writer, suggested ...string) error {
+	wanted := map[string]bool{}
+	for _, d := range selected(suggested) {
+		wanted[d.key] = true
+	}
+	var text strings.Builder
+	for _, d := range definitions() {
+		if !s.IsSet(d.key) && !wanted[d.key] {
+			continue
+		}
+		fmt.Fprintf(&text, "\n# %s\n", d.usage())
+		value := d.value(s)
+		if !s.IsSet(d.key) {
+			text.WriteString("# ")
+			if d.fallback(s.Preset) == "" {
+				value = nil
+			}
+		}
+		fmt.Fprintln(&text, strings.TrimSpace(d.key+": "+inlineYAML(value)))
+	}
+	_, err := io.WriteString(w, strings.TrimPrefix(text.String(), "\n"))
+	return err
+}
+
+// inlineYAML writes a value on one line, quoting only where YAML needs it.
+func inlineYAML(value any) string {
+	if value == nil {
+		return ""
+	}
+	var node yaml.Node
+	if err := node.Encode(value); err == nil {
+		node.Style |= yaml.FlowStyle
+		if text, err := yaml.Marshal(&node); err == nil && strings.Count(string(text), "\n") == 1 {
+			return strings.TrimSpace(string(text))
+		}
+	}
+	text, _ := json.Marshal(value) // text with line breaks; JSON is YAML, and settings always encode
+	return string(text)
+}
+
+// usage is the help with the allowed words, if there are any.
+func (d definition) usage() string {
+	if d.tag("choices") == "" {
+		return d.tag("help")
+	}
+	help, otherwise, found := strings.Cut(d.tag("help"), " (default")
+	if found {
+		otherwise = " (default" + otherwise
+	}
+	return help + ": " + d.allowed() + otherwise
+}
