@@ -44,8 +44,11 @@ type Column struct {
 	Missing        int     `json:"-"`
 	Mean, Min, Max float64 `json:"-"` // of numbers and dates, in the file's units
 	Counts         []int   `json:"-"` // rows of each level
-	Unseen         int     `json:"-"` // cells whose level the Schema lacks
-	Absent         bool    `json:"-"` // the Schema has the column but the file does not
+	// Spellings has the shortest text of each value, for a target of numbers that
+	// has few enough values to be classes.
+	Spellings map[float64]string `json:"-"`
+	Unseen    int                `json:"-"` // cells whose level the Schema lacks
+	Absent    bool               `json:"-"` // the Schema has the column but the file does not
 	// Problem is why some cells could not be read; they count as missing. Read
 	// fails with it unless the column is left out or Options.Lenient is set.
 	Problem error `json:"-"`

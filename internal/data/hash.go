@@ -1,10 +1,9 @@
 package data
 
 import (
+	"bytes"
 	"math"
-	"runtime"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -41,7 +40,7 @@ func (t *Table) RowHashes(columns []int) []uint64 {
 		case c.Kind == Category:
 			words := make([]uint32, len(c.Levels))
 			for i, level := range c.Levels {
-				words[i] = labelWord(levelKey(level))
+				words[i] = labelWord(levelKey(nil, level))
 			}
 			others = append(others, otherCell{column, key, words})
 		case c.exactAt > 0:
@@ -51,7 +50,7 @@ func (t *Table) RowHashes(columns []int) []uint64 {
 		}
 	}
 	hashes := make([]uint64, t.rows)
-	inParallel(t.rows, len(t.Columns), 0, func(from, to int) {
+	InParallel(t.rows, len(t.Columns), 0, func(from, to int) {
 		for i := from; i < to; i++ {
 			sum := weightedSum(t.Row(i), plainKeys)
 			for _, other := range others {
@@ -90,10 +89,10 @@ func cellWord(value float64, levels []uint32) uint64 {
 
 // labelWord hashes a level's key (FNV-1a, mixed) to 30 bits, which as a
 // float32 are never NaN and so fit in a Text cell.
-func labelWord[T string | []byte](key T) uint32 {
+func labelWord(key []byte) uint32 {
 	h := uint64(14695981039346656037)
-	for i := range len(key) {
-		h = (h ^ uint64(key[i])) * 1099511628211
+	for _, c := range key {
+		h = (h ^ uint64(c)) * 1099511628211
 	}
 	return uint32(mix(h) >> 34)
 }
@@ -109,47 +108,41 @@ func mix(x uint64) uint64 {
 // Fold is the form in which names and labels are compared: in lower case, with
 // accents composed, no padding, and single spaces between words.
 func Fold(text string) string {
-	plain := true
+	var buffer [64]byte
+	return string(appendFolded(buffer[:0], text))
+}
+
+func appendFolded[T string | []byte](folded []byte, text T) []byte {
+	start := len(folded)
 	for i := range len(text) {
-		plain = plain && text[i] > ' ' && text[i] < utf8.RuneSelf
+		c := text[i]
+		if c < ' ' || c >= utf8.RuneSelf || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+			words := strings.Fields(norm.NFC.String(strings.Clone(string(text))))
+			return append(folded[:start], strings.ToLower(strings.Join(words, " "))...)
+		}
+		if c-'A' < 26 {
+			c += 'a' - 'A'
+		}
+		folded = append(folded, c)
 	}
-	if !plain {
-		text = strings.Join(strings.Fields(norm.NFC.String(text)), " ")
-	}
-	return strings.ToLower(text)
+	return folded
 }
 
 // levelKey is Fold, and also undoes what saving does to a number used as a
-// label: 3.0 is 3, and 2,5 is 2.5.
-func levelKey(text string) string {
-	key := Fold(text)
-	mark := strings.IndexAny(key, ".,")
-	if mark < 1 || !allDigits(strings.TrimPrefix(key[:mark], "-")) || !allDigits(key[mark+1:]) {
+// label: 3.0 is 3, and 2,5 is 2.5. It builds the key in scratch.
+func levelKey[T string | []byte](scratch []byte, text T) []byte {
+	key := appendFolded(scratch[:0], text)
+	const digits = "0123456789"
+	if len(key) < 3 || key[len(key)-1]-'0' > 9 {
 		return key
 	}
-	if fraction := key[mark+1:]; fraction != "0" && fraction != "00" {
-		return key[:mark] + "." + fraction
+	mark := len(bytes.TrimRight(key, digits)) - 1
+	if mark < 1 || key[mark] != '.' && key[mark] != ',' || len(bytes.TrimRight(bytes.TrimPrefix(key[:mark], []byte("-")), digits)) > 0 {
+		return key
 	}
-	return key[:mark]
-}
-
-func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
-
-// inParallel shares rows of the given width among threads, if there are enough.
-func inParallel(rows, width, threads int, work func(from, to int)) {
-	const cellsWorthAThread = 1 << 16
-	parts := max(1, min(threadCount(threads), rows*width/cellsWorthAThread))
-	var group sync.WaitGroup
-	for part := 1; part < parts; part++ {
-		group.Go(func() { work(rows*part/parts, rows*(part+1)/parts) })
+	if fraction := string(key[mark+1:]); fraction == "0" || fraction == "00" {
+		return key[:mark]
 	}
-	work(0, rows/parts)
-	group.Wait()
-}
-
-func threadCount(asked int) int {
-	if asked > 0 {
-		return min(asked, runtime.GOMAXPROCS(0))
-	}
-	return runtime.GOMAXPROCS(0)
+	key[mark] = '.'
+	return key
 }

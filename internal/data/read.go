@@ -2,124 +2,135 @@ package data
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
-	"io"
-	"math"
-	"os"
+	"runtime"
 	"slices"
-	"strconv"
-	"strings"
+
+	"nnc/internal/memory"
 )
 
 // Read loads a whole file, or standard input for the path "-". A file with no
 // data rows is an error. Rows whose target is missing are kept.
-func Read(_ context.Context, path string, o Options) (*Table, error) {
-	records, err := readRecords(path)
+func Read(ctx context.Context, path string, o Options) (*Table, error) {
+	return read(ctx, path, o, usualSizes)
+}
+
+func read(ctx context.Context, path string, o Options, sizes sizes) (*Table, error) {
+	r, err := openReader(ctx, path, o, false, sizes)
 	if err != nil {
 		return nil, err
 	}
-	return tableOf(path, records[0], records[1:], o)
-}
-
-// ParseRow reads cells typed on a command line, one for each of
-// o.Schema.Inputs in that order, as a table of one row with all the schema's
-// columns. An unseen category is not an error here: see Column.Unseen.
-func ParseRow(cells []string, o Options) (*Table, error) {
-	var names []string
-	for _, i := range o.Schema.Inputs {
-		names = append(names, o.Schema.Columns[i].Name)
-	}
-	return tableOf("", names, [][]string{cells}, o)
-}
-
-// A Stream reads a file under Options.Schema in blocks, in bounded memory.
-type Stream struct {
-	Kept  []string // the names of the Options.Keep columns
-	table *Table
-}
-
-// A Worker appends its output for a block of rows to out. The block has the
-// schema's columns, of which only the inputs are read; an unseen category is
-// len(Levels). It must not be used after the Worker returns.
-type Worker func(block *Table, out []byte) ([]byte, error)
-
-// A Summary tells what a Stream met.
-type Summary struct {
-	Rows   int
-	Unseen []int // for each column of the schema, cells with an unseen category
-	Notes  []string
-}
-
-// OpenStream finds a file's layout and matches its columns to o.Schema.
-func OpenStream(ctx context.Context, path string, o Options) (*Stream, error) {
-	table, err := Read(ctx, path, o)
-	return &Stream{table: table}, err
-}
-
-// Run hands blocks to workers, one made for each thread, and writes their
-// outputs to w in the file's order, each as soon as it can.
-func (s *Stream) Run(newWorker func() Worker, w io.Writer) (Summary, error) {
-	out, err := newWorker()(s.table, nil)
-	if err == nil {
-		_, err = w.Write(out)
-	}
-	return Summary{Rows: s.table.rows, Unseen: make([]int, len(s.table.Columns))}, err
-}
-
-// Close releases the file.
-func (s *Stream) Close() error { return nil }
-
-func readRecords(path string) ([][]string, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	records, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
-	if err == nil && len(records) < 2 {
-		err = fmt.Errorf("%s has no data rows", path)
-	}
-	return records, err
-}
-
-func tableOf(name string, header []string, records [][]string, o Options) (*Table, error) {
-	t := &Table{Name: name, rows: len(records), lines: []lineMark{{0, 2}}, Layout: Layout{Delimiter: ",", HeaderLine: 1}}
-	if o.Schema != nil {
-		t.Columns = slices.Clone(o.Schema.Columns)
+	defer r.close()
+	if o.Schema == nil {
+		err = r.planFromGuesses()
 	} else {
-		for j, name := range header {
-			c := Column{Name: name, Kind: Number}
-			for _, record := range records {
-				if _, err := strconv.ParseFloat(record[j], 64); err != nil && record[j] != "" && record[j] != "NA" {
-					c.Kind = Category
-				}
-			}
-			t.Columns = append(t.Columns, c)
+		err = r.matchSchema(slices.Concat(o.Schema.Inputs, o.Schema.Targets), true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !r.whole {
+		if err := r.rehearse(); err != nil {
+			return nil, err
 		}
 	}
-	t.cells = newStore(len(t.Columns))
-	t.cells.fit(t.rows)
-	for j := range t.Columns {
-		c := &t.Columns[j]
-		from := slices.Index(header, c.Name)
-		for i, record := range records {
-			value := math.NaN()
-			switch {
-			case from < 0 || record[from] == "" || record[from] == "NA":
-				c.Missing++
-			case c.Kind == Number:
-				var err error
-				if value, err = strconv.ParseFloat(record[from], 64); err != nil {
-					return nil, err
-				}
-			default:
-				if !slices.Contains(c.Levels, record[from]) {
-					c.Levels = append(c.Levels, record[from])
-				}
-				value = float64(slices.Index(c.Levels, record[from]))
-			}
-			t.Row(i)[j] = float32(value)
+	t, p, err := r.load(r.allRows)
+	if err != nil {
+		return nil, err
+	}
+	if t.rows == 0 {
+		return nil, fmt.Errorf("%s has no rows of data", r.name)
+	}
+	t.Name, t.Layout, t.Columns, t.Notes, t.missing = r.name, r.layout(), r.columns, p.notes(), o.Missing
+	p.describe(t)
+	for column, c := range t.Columns {
+		if c.Problem != nil && r.plans[column].matters && !o.Lenient {
+			return nil, c.Problem
 		}
+	}
+	if o.Schema == nil {
+		t.Columns = t.Columns[:r.shape.width(func(i int) bool { return t.Columns[i].Kind == Empty && !r.plans[i].wanted })]
 	}
 	return t, nil
+}
+
+// rehearse improves the plans on the first rows, before they cost a whole pass.
+func (r *reader) rehearse() error {
+	_, p, err := r.load(r.firstRows)
+	if err != nil {
+		return err
+	}
+	for column := range r.plans {
+		plan := &r.plans[column]
+		plan.examined = false
+		// Labels that nearly all differ so far are not worth listing.
+		if levels := len(p.dictionaries[column].spellings); !plan.given && !plan.wanted && levels >= 100 && levels*50 >= p.rows*49 {
+			plan.kind = Text
+		}
+	}
+	return nil
+}
+
+// load reads rows into a table, again if need be, until the plans are right.
+func (r *reader) load(rows func() (*chunker, error)) (*Table, *pass, error) {
+	for {
+		chunker, err := rows()
+		if err != nil {
+			return nil, nil, err
+		}
+		p := r.newPass(false)
+		t := &Table{cells: newStore(p.stride)}
+		if err := p.run(chunker, sink{inOrder: r.appendTo(t)}); err != nil {
+			return nil, nil, err
+		}
+		if p.revise(&t.cells) {
+			return t, p, nil
+		}
+		if len(t.cells.pages) > 1 {
+			runtime.GC() // so that the next pass reuses the memory
+		}
+	}
+}
+
+// appendTo is the step that adds blocks to a table.
+func (r *reader) appendTo(t *Table) func(*block) (func(), error) {
+	var limit int64
+	return func(b *block) (func(), error) {
+		t.rows += b.rows
+		for _, mark := range b.lines {
+			t.lines = append(t.lines, lineMark{b.firstRow + mark.row, mark.line})
+		}
+		if b.last && b.firstRow == 0 {
+			t.cells.wrap(b.cells)
+			return nil, nil
+		}
+		if limit == 0 {
+			limit = memory.Limit()
+		}
+		if err := r.checkMemory(t, limit); err != nil {
+			return nil, err
+		}
+		r.reportProgress()
+		t.cells.grow(t.rows)
+		cells := t.cells // a copy, for the list of pages may grow meanwhile
+		return func() { cells.put(b.firstRow, b.cells) }, nil
+	}
+}
+
+// checkMemory refuses a table that does not fit, or that at this rate is far from fitting.
+func (r *reader) checkMemory(t *Table, limit int64) error {
+	const enoughToJudge = 16 << 20
+	size := int64(t.rows) * int64(t.cells.stride) * 4
+	expected := size
+	if r.source.Size > 0 && size > enoughToJudge && r.options.MaxRows == 0 {
+		expected = int64(float64(size) * float64(r.source.Size) / float64(r.source.Taken()))
+	}
+	if r.source.IsPipe() {
+		size += r.source.Taken() // its text is kept too
+	}
+	if size < limit/10*9 && expected/3*2 < limit {
+		return nil
+	}
+	return fmt.Errorf("%s is too large: it needs %s or more, and there is %s of memory; --max-rows reads a part of it",
+		r.name, memory.Size(max(size, expected)), memory.Size(limit))
 }

@@ -36,11 +36,14 @@ func (s *store) grow(rows int) {
 	}
 }
 
-// fit makes a store of one page that holds rows, dropping what it held.
-func (s *store) fit(rows int) {
-	s.shift = uint(bits.Len(uint(rows)))
-	if len(s.pages) == 0 || len(s.pages[0]) < rows*s.stride {
-		s.pages = [][]float32{make([]float32, (rows+rows/8)*s.stride)}
+// wrap makes cells the store's only page.
+func (s *store) wrap(cells []float32) { s.pages, s.shift = append(s.pages[:0], cells), bits.UintSize-2 }
+
+// put copies whole rows in, from row i on.
+func (s *store) put(i int, cells []float32) {
+	for len(cells) > 0 {
+		n := copy(s.pages[i>>s.shift][(i&(1<<s.shift-1))*s.stride:], cells)
+		i, cells = i+n/s.stride, cells[n:]
 	}
 }
 

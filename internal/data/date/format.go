@@ -1,0 +1,92 @@
+package date
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A Format is what the user has said about dates.
+type Format struct {
+	Order  Order
+	layout string // for time.Parse, if they gave a pattern
+}
+
+// Unknown is the format when the user has said nothing.
+var Unknown = Format{Order: NoOrder}
+
+// fields are the parts of a pattern, longest first: how each is written, what
+// time.Parse calls it, and which part of a day it is.
+var fields = []struct{ written, layout, part string }{
+	{"%Y", "2006", "y"}, {"%y", "06", "y"}, {"%m", "1", "m"}, {"%B", "January", "m"}, {"%b", "Jan", "m"},
+	{"%d", "2", "d"}, {"%e", "2", "d"}, {"%j", "002", ""}, {"%F", "2006-01-02", "ymd"},
+	{"%A", "Monday", ""}, {"%a", "Mon", ""}, {"%H", "15", ""}, {"%I", "3", ""}, {"%M", "04", ""},
+	{"%S", "05", ""}, {"%T", "15:04:05", ""}, {".%f", "", ""}, {"%p", "PM", ""}, {"%z", "Z0700", ""},
+	{"HH:MM", "15:04", ""}, {"HHMM", "1504", ""}, {"HH", "15", ""}, {"SS", "05", ""},
+	{"YYYY", "2006", "y"}, {"YY", "06", "y"}, {"MMMM", "January", "m"}, {"MMM", "Jan", "m"},
+	{"MM", "1", "m"}, {"M", "1", "m"}, {"DD", "2", "d"}, {"D", "2", "d"},
+}
+
+// ParseFormat reads dmy, mdy or ymd, or a pattern such as %d/%m/%Y or DD/MM/YYYY.
+func ParseFormat(text string) (Format, error) {
+	if text == "" || text == "auto" {
+		return Unknown, nil
+	}
+	if order := orderNamed(strings.ToLower(text)); order != NoOrder {
+		return Format{Order: order}, nil
+	}
+	rest, strftime := text, strings.Contains(text, "%")
+	if !strftime {
+		rest = strings.ToUpper(text)
+	}
+	layout, parts, found, valid := "", "", false, true
+next:
+	for rest != "" {
+		for _, field := range fields {
+			if strings.HasPrefix(rest, field.written) && strings.Contains(field.written, "%") == strftime {
+				piece := field.layout
+				rest, parts, found = rest[len(field.written):], parts+field.part, true
+				// Side by side, or after an underscore, only fixed widths can be told apart.
+				if len(piece) == 1 && (touchesField(layout, rest) || strings.HasSuffix(layout, "_")) {
+					piece = "0" + piece
+				}
+				layout += piece
+				continue next
+			}
+		}
+		c := rest[0]
+		valid = valid && c != '%' && c-'0' >= 10 && (strftime || c-'A' >= 26 || c == 'T' || c == 'Z')
+		layout, rest = layout+rest[:1], rest[1:]
+	}
+	if !found || !valid {
+		return Unknown, fmt.Errorf("date_format %q is not dmy, mdy, ymd, or a pattern such as %%d/%%m/%%Y or DD/MM/YYYY", text)
+	}
+	return Format{orderNamed(parts), layout}, nil
+}
+
+func touchesField(layout, rest string) bool {
+	return layout != "" && layout[len(layout)-1]-'0' < 10 || rest != "" && strings.Contains("%YMD", rest[:1])
+}
+
+func orderNamed(name string) Order {
+	order := DMY
+	for order < NoOrder && order.String() != name {
+		order++
+	}
+	return order
+}
+
+// HasPattern reports whether the format is more than an order.
+func (f Format) HasPattern() bool { return f.layout != "" }
+
+// Match reads a cell by the format's pattern alone.
+func (f Format) Match(cell []byte) (seconds float64, ok bool) {
+	if f.layout == "" {
+		return 0, false
+	}
+	t, err := time.ParseInLocation(f.layout, string(cell), time.UTC)
+	if t.Year() == 0 { // the pattern has no year
+		t = t.AddDate(1970, 0, 0)
+	}
+	return float64(t.Unix()) + float64(t.Nanosecond())/1e9, err == nil
+}

@@ -1,0 +1,144 @@
+// Package source opens a file or a pipe as text: unzipped, in UTF-8, and able
+// to start again.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/text/encoding"
+)
+
+// Options say how to open a source.
+type Options struct {
+	Stdin    io.Reader         // read for the path "-"; nil is os.Stdin
+	Encoding encoding.Encoding // nil is UTF-8
+	Replay   bool              // keep what a pipe gives, so that Rewind works on it
+}
+
+// A Source is the text of a file or a pipe.
+type Source struct {
+	Name string
+	Size int64 // of a file as saved; 0 for a pipe
+	Form Form  // known after the first Read
+
+	ctx     context.Context
+	options Options
+	opened  *os.File          // to close
+	file    *io.SectionReader // nil for a pipe
+	taken   *atomic.Int64     // bytes as saved
+	text    io.Reader
+	pump    *pump // the same as text, unless that is a plain file
+}
+
+// Open opens a file, or standard input for "-". Reads fail once ctx is done.
+func Open(ctx context.Context, path string, o Options) (*Source, error) {
+	s := &Source{Name: path, ctx: ctx, options: o}
+	raw := o.Stdin
+	if path == "-" {
+		if s.Name = "standard input"; raw == nil {
+			raw = os.Stdin
+		}
+	} else {
+		var err error
+		if s.opened, err = os.Open(path); err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
+		}
+		raw = s.opened
+	}
+	if file, ok := raw.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			start, _ := file.Seek(0, io.SeekCurrent) // a shell may have read some already
+			s.Size = info.Size() - start
+			s.file = io.NewSectionReader(file, start, s.Size)
+			raw = s.file
+		}
+	}
+	s.start(raw)
+	return s, nil
+}
+
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
+
+func (s *Source) start(raw io.Reader) {
+	s.taken, s.pump = new(atomic.Int64), nil
+	s.text = &counter{raw, s.taken}
+	if s.file != nil && s.options.Encoding == nil {
+		var start [magicLength]byte
+		if n, _ := s.file.ReadAt(start[:], 0); isPlain(start[:n]) { // an error will come again in Read
+			return
+		}
+	}
+	s.pump = startPump(s.ctx, s.text, s.options.Encoding, s.options.Replay && s.file == nil)
+	s.text = s.pump
+}
+
+func (s *Source) Read(p []byte) (int, error) {
+	if s.ctx.Err() != nil {
+		return 0, s.ctx.Err()
+	}
+	n, err := s.text.Read(p)
+	if s.pump != nil && n > 0 {
+		s.Form = s.pump.form
+	}
+	if err != nil && !errors.Is(err, io.EOF) && s.ctx.Err() == nil {
+		err = fmt.Errorf("cannot read %s: %w", s.Name, withoutPath(err))
+	}
+	return n, err
+}
+
+// IsPipe reports whether the text arrives in its own time, and only once.
+func (s *Source) IsPipe() bool { return s.file == nil }
+
+// Stalled waits up to patience, and reports whether a Read would still block.
+func (s *Source) Stalled(patience time.Duration) bool { return s.IsPipe() && s.pump.stalled(patience) }
+
+// Taken is how many bytes, as saved, have been read.
+func (s *Source) Taken() int64 { return s.taken.Load() }
+
+// Rewind starts the text again. For a pipe it needs Options.Replay.
+func (s *Source) Rewind() {
+	if s.IsPipe() {
+		s.pump.rewind()
+		return
+	}
+	s.stop()
+	s.start(io.NewSectionReader(s.file, 0, s.Size))
+}
+
+// Close releases the file.
+func (s *Source) Close() error {
+	s.stop()
+	if s.opened == nil {
+		return nil
+	}
+	return s.opened.Close()
+}
+
+func (s *Source) stop() {
+	if s.pump != nil {
+		s.pump.cancel()
+	}
+}
+
+type counter struct {
+	io.Reader
+	count *atomic.Int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
+}
