@@ -1,0 +1,52 @@
+package kernel
+
+import "unsafe"
+
+const (
+	cacheLine = 64
+	hugePage  = 2 << 20
+	// Past this many floats an arena moves to huge pages. They save address translations, and make
+	// memory contiguous in the caches too.
+	smallArena = 64 << 10
+)
+
+// An Arena hands out zeroed floats that start on a cache line. The zero value is ready to use.
+type Arena struct {
+	free  []float32
+	total int
+}
+
+// Floats returns n floats.
+func (a *Arena) Floats(n int) []float32 {
+	size := Padded(n)
+	a.total += size
+	if size > len(a.free) {
+		if a.total <= smallArena {
+			return aligned(size, cacheLine)[:n]
+		}
+		const perPage = hugePage / 4
+		a.free = aligned((size+perPage-1)/perPage*perPage, hugePage)
+		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&a.free[0])), 4*len(a.free)))
+	}
+	floats := a.free[:n:size]
+	a.free = a.free[size:]
+	return floats
+}
+
+// Matrix returns a matrix with padded rows.
+func (a *Arena) Matrix(rows, cols int) Matrix {
+	return Matrix{a.Floats(rows * Padded(cols)), rows, cols, Padded(cols)}
+}
+
+// Panels returns a matrix in panels of the given width.
+func (a *Arena) Panels(rows, cols, width int) Panels {
+	p := ShapePanels(rows, cols, width)
+	p.Data = a.Floats(p.Size())
+	return p
+}
+
+func aligned(n int, boundary uintptr) []float32 {
+	floats := make([]float32, n+int(boundary)/4)
+	skip := int(-uintptr(unsafe.Pointer(&floats[0])) % boundary / 4)
+	return floats[skip : skip+n : skip+n]
+}

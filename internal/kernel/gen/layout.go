@@ -1,0 +1,61 @@
+package main
+
+func transpose(m *machine, _ string) {
+	srcStride, dstStride := m.stride("src"), m.stride("dst")
+	srcBand, dstBand := m.scalar(m.field("src")), m.scalar(m.field("dst"))
+	m.countDown(m.scalar(m.rows("src")), m.lanes, func() {
+		src, dst := m.scalar(srcBand), m.scalar(dstBand)
+		m.countDown(m.scalar(m.cols("src")), m.lanes, func() {
+			row := m.scalar(src)
+			square := several(m.lanes, func(int) *vector {
+				defer m.advance(row, srcStride)
+				return m.load(at(row))
+			})
+			for _, v := range m.transposed(square) {
+				m.store(at(dst), v)
+				m.advance(dst, dstStride)
+			}
+			m.advance(src, m.width())
+		})
+		m.advance(dstBand, m.width())
+		for range m.lanes {
+			m.advance(srcBand, srcStride)
+		}
+	})
+}
+
+// rounded is the 32 values of first and then second, as bfloat16.
+func rounded(m *machine, first, second *vector) *vector {
+	halves := m.newVector()
+	roundToHalf.emit(m, halves, second, first)
+	return halves
+}
+
+func pairRows(m *machine, _ string) {
+	order := make([]uint32, m.lanes)
+	for i := range order {
+		order[i] = uint32(i | (i+m.lanes)<<16)
+	}
+	interleave := m.load(m.pool.place(order...))
+	srcStride, dstStride := m.stride("src"), m.stride("dst")
+	upper, dst := m.scalar(m.field("src")), m.scalar(m.field("dst"))
+	m.countDown(m.scalar(m.rows("src")), 2, func() {
+		lower := m.scalar(upper, srcStride)
+		m.eachVector(m.cols("src"), func(offset *scalar) {
+			halves := rounded(m, m.load(at(upper).indexed(offset, 1)), m.load(at(lower).indexed(offset, 1)))
+			m.emit("VPERMW", halves, interleave, halves)
+			m.store(at(dst).indexed(offset, 1), halves)
+		})
+		m.advance(upper, srcStride)
+		m.advance(upper, srcStride)
+		m.advance(dst, dstStride)
+	})
+}
+
+func pairColumns(m *machine, _ string) {
+	src, dst := m.scalar(m.field("src")), m.scalar(m.field("dst"))
+	m.eachVector(m.length("dst"), func(offset *scalar) {
+		both := m.loadStrip(at(src).indexed(offset, 2), 2)
+		m.store(at(dst).indexed(offset, 1), rounded(m, both[0], both[1]))
+	})
+}

@@ -1,0 +1,72 @@
+package main
+
+func sweep(m *machine, optimizer string) {
+	s := newStepper(m, optimizer)
+	widest := 4
+	if m.vectors < 32 && optimizer != "sgd" && optimizer != "" {
+		widest = 2 // the moments take the registers
+	}
+	m.eachStrip(m.cols("block"), widest, func(offset *scalar, vectors int) {
+		row, inputs := m.scalar(m.field("block"), offset), m.scalar(m.field("inputs"))
+		var previous *scalar
+		var errors []*vector
+		if optimizer != "" {
+			previous = m.scalar(m.field("previous"))
+			errors = m.loadStrip(at(m.scalar(m.field("errors"), offset)), vectors)
+		}
+		if optimizer == "sgd" { // with no moments, the rate can join the errors once for all rows
+			errors = several(vectors, func(i int) *vector { return m.mul(errors[i], s.rate) })
+		}
+		sums := m.zeros(vectors)
+		s.eachRow(row, func(decay bool) {
+			input := m.broadcast(at(inputs))
+			m.advance(inputs, 4)
+			var before *vector
+			if previous != nil {
+				before = m.broadcast(at(previous))
+				m.advance(previous, 4)
+			}
+			for i, sum := range sums {
+				weight := at(row).plus(i * m.width())
+				switch optimizer {
+				case "":
+					m.addProduct(sum, input, m.load(weight))
+				case "sgd":
+					m.addProduct(sum, input, s.move(weight, decay, before, errors[i]))
+				default:
+					m.addProduct(sum, input, s.move(weight, decay, s.rate, s.direction(weight, m.mul(before, errors[i]))))
+				}
+			}
+		})
+		m.storeStrip(at(m.scalar(m.field("sums"), offset)), sums)
+	})
+}
+
+func blame(m *machine, _ string) {
+	panels := func(name string) address { return m.field("weights", "Panels", name) }
+	stride, panelStep := m.bytes(panels("Width")), m.bytes(panels("Step"))
+	top, dst := m.scalar(m.field("weights")), m.scalar(m.field("dst"))
+	m.countDown(m.scalar(m.length("dst")), 4, func() {
+		sums := [4]*vector(m.zeros(4))
+		panel, errors, left := m.scalar(top), m.scalar(m.field("errors")), m.bytes(panels("Cols"))
+		m.repeat(left, greater, 0, func() {
+			run := m.scalar(stride)
+			m.unless(left, atLeast, run, func() { m.set(run, left) })
+			m.retreat(left, run)
+			rows := []*scalar{m.scalar(panel), m.scalar(panel, stride, stride)}
+			m.countDown(run, m.width(), func() {
+				e := m.load(at(errors))
+				for i, sum := range sums {
+					m.addProduct(sum, e, m.load(at(rows[i/2]).indexed(stride, i%2)))
+				}
+				for _, cursor := range []*scalar{errors, rows[0], rows[1]} {
+					m.advance(cursor, m.width())
+				}
+			})
+			m.advance(panel, panelStep)
+		})
+		m.storeSums(at(dst), sums)
+		m.advance(dst, 16)
+		m.advance(top, m.bytes(stride))
+	})
+}

@@ -1,0 +1,321 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+const guard = 12345.5
+
+// A bench hands out the same random arrays to a kernel and to its twin, with guard values on both
+// sides of each.
+type bench struct {
+	*rand.Rand
+	arrays [][]float32
+}
+
+func (b *bench) floats(n int) []float32 {
+	const margin = 2*Unit + 1 // odd, so that nothing is aligned
+	whole := slices.Repeat([]float32{guard}, n+2*margin)
+	for i := range n {
+		whole[margin+i] = float32(b.NormFloat64())
+	}
+	b.arrays = append(b.arrays, whole)
+	return whole[margin : margin+n : margin+n]
+}
+
+// matrix has zero padding, and at times a gap between rows.
+func (b *bench) matrix(rows, cols int) Matrix {
+	stride := Padded(cols) + Unit*b.IntN(2)
+	return b.strided(rows, cols, stride)
+}
+
+func (b *bench) strided(rows, cols, stride int) Matrix {
+	m := Matrix{b.floats(rows * stride), rows, cols, stride}
+	for i := range rows {
+		clear(m.paddedRow(i)[cols:])
+	}
+	return m
+}
+
+func (b *bench) panels(rows, cols int) Panels {
+	p := ShapePanels(rows, cols, EvenWidth(cols))
+	p.Data = b.floats(p.Size())
+	return p
+}
+
+// block has positive second moments, and zero padding in all three parts.
+func (b *bench) block(rows, cols int) Block {
+	m := b.matrix(3*rows, cols)
+	gap := rows * m.Stride
+	for i, v := range m.Data[2*gap:] {
+		m.Data[2*gap+i] = v * v
+	}
+	return Block{Matrix: m.Slice(0, rows), Gap: gap, Biases: b.IntN(2)}
+}
+
+func (b *bench) rule(o Optimizer) *Rule {
+	return &Rule{Optimizer: o, Rate: 0.05, Shrink: 0.01 * float32(b.IntN(2)), Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3}
+}
+
+func (b *bench) size(most int) int { return 1 + b.IntN(most) }
+
+// paired turns values into words of two finite bfloat16 values.
+func (b *bench) paired(values []float32) {
+	for i, x := range values {
+		values[i] = pair(x, float32(b.NormFloat64()))
+	}
+}
+
+// againstTwin runs a case on many shapes, at each level and in plain Go, and compares all memory.
+func againstTwin(t *testing.T, tolerance float64, run func(*Set, *bench)) {
+	t.Helper()
+	for _, name := range Names()[1:] {
+		t.Run(name, func(t *testing.T) {
+			set, err := Select(name)
+			if err != nil {
+				t.Skip(err)
+			}
+			for seed := range uint64(120) {
+				got, want := bench{Rand: rand.New(rand.NewPCG(seed, 0))}, bench{Rand: rand.New(rand.NewPCG(seed, 0))}
+				run(set, &got)
+				run(generic, &want)
+				for a := range want.arrays {
+					for i, w := range want.arrays[a] {
+						g := got.arrays[a][i]
+						near := math.Abs(float64(g-w)) <= tolerance*(1+math.Abs(float64(w))) && w != guard
+						if math.Float32bits(g) != math.Float32bits(w) && !near {
+							t.Fatalf("seed %d, array %d, element %d: got %v, want %v", seed, a, i, g, w)
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
+func withBFloat16(t *testing.T) {
+	t.Helper()
+	if !available[0].HasBFloat16 {
+		t.Skip("this processor has no bfloat16 kernels")
+	}
+}
+
+// bfloat16Set keeps a processor without the instructions on the twin.
+func bfloat16Set(s *Set) *Set {
+	if s.HasBFloat16 {
+		return s
+	}
+	return generic
+}
+
+func (b *bench) product(pairs bool) *Product {
+	rows, cols, depth := b.size(30), b.size(140), b.size(150)
+	p := &Product{C: b.matrix(rows, cols), B: b.matrix(depth, cols), Pairs: pairs}
+	var left Panels
+	if b.IntN(2) == 0 {
+		left = b.panels(rows+2, depth)
+		p.A = left.Factor(2)
+	} else {
+		left = b.panels(depth, rows)
+		p.A = left.Transposed(0)
+	}
+	if pairs {
+		b.paired(left.Data)
+		b.paired(p.B.Data)
+	}
+	if b.IntN(2) == 0 {
+		ahead := b.block(rows, cols)
+		p.Ahead = &ahead
+	}
+	return p
+}
+
+func TestMultiply(t *testing.T) {
+	againstTwin(t, 2e-5, func(s *Set, b *bench) { s.Multiply(b.product(false)) })
+}
+
+func TestMultiplyPairs(t *testing.T) {
+	withBFloat16(t)
+	againstTwin(t, 2e-5, func(s *Set, b *bench) { bfloat16Set(s).Multiply(b.product(true)) })
+}
+
+func TestMultiplyIsTheProduct(t *testing.T) {
+	b := bench{Rand: rand.New(rand.NewPCG(1, 2))}
+	const rows, cols, depth = 13, 21, 150
+	left, right, c := b.panels(rows, depth), b.matrix(depth, cols), b.matrix(rows, cols)
+	generic.Multiply(&Product{C: c, A: left.Factor(0), B: right})
+	for i := range rows {
+		for j, got := range c.Row(i) {
+			var want float64
+			for k := range depth {
+				want += float64(left.Panel(k / left.Width).Row(i)[k%left.Width] * right.Row(k)[j])
+			}
+			if math.Abs(float64(got)-want) > 1e-4 {
+				t.Fatalf("(%d, %d) is %v, want %v", i, j, got, want)
+			}
+		}
+	}
+}
+
+func TestTranspose(t *testing.T) {
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		rows, cols := b.size(70), b.size(70)
+		s.Transpose(b.matrix(Padded(cols), rows), b.matrix(Padded(rows), cols).Slice(0, rows))
+	})
+}
+
+func TestPairing(t *testing.T) {
+	withBFloat16(t)
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		pairs, cols := b.size(9), b.size(64)
+		src := b.matrix(2*pairs, cols).Slice(0, 2*pairs-b.IntN(2))
+		bfloat16Set(s).PairRows(b.matrix(pairs, cols), src)
+		bfloat16Set(s).PairColumns(Matrix{Data: b.floats(pairs * src.Stride)}, src)
+	})
+}
+
+func TestActivate(t *testing.T) {
+	for _, a := range Activations() {
+		t.Run(string(a), func(t *testing.T) {
+			againstTwin(t, 1e-6, func(s *Set, b *bench) {
+				values := b.floats(Unit * b.size(5))
+				copy(values, []float32{0, 5, -5, 30, -30, 100, -100})
+				s.Activate(a, values, b.floats(len(values)))
+				s.Activate(a, values, values)
+			})
+		})
+	}
+}
+
+// Divergence is found in the loss, so no kernel on the way there may swallow a NaN.
+func TestNaNGetsThrough(t *testing.T) {
+	for _, s := range available {
+		for _, a := range Activations() {
+			values := slices.Repeat([]float32{float32(math.NaN())}, Unit)
+			s.Activate(a, values, make([]float32, Unit))
+			s.Chain(values, slices.Repeat([]float32{1}, Unit), 1)
+			m := Matrix{values, 1, Unit, Unit}
+			s.Softmax(m, m)
+			if !math.IsNaN(float64(values[3])) {
+				t.Errorf("%s, %s: got %v", s.Name, a, values[3])
+			}
+		}
+	}
+}
+
+func TestSoftmax(t *testing.T) {
+	againstTwin(t, 1e-6, func(s *Set, b *bench) {
+		src := b.matrix(b.size(12), Unit*b.size(4))
+		src.Data[0] = 500
+		s.Softmax(b.strided(src.Rows, src.Cols, src.Stride), src)
+	})
+}
+
+func TestDrop(t *testing.T) {
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		values := b.matrix(b.size(9), Unit*b.size(4))
+		s.Drop(values, b.floats(len(values.Data)), b.Float32()*0.9, b.Uint32(), 100)
+	})
+}
+
+func TestDropKeepsTheMean(t *testing.T) {
+	values := Matrix{slices.Repeat([]float32{1}, 1000*64), 1000, 64, 64}
+	available[0].Drop(values, make([]float32, len(values.Data)), 0.3, 7, 64)
+	var sum, zeros float64
+	for _, x := range values.Data {
+		sum += float64(x)
+		if x == 0 {
+			zeros++
+		}
+	}
+	if n := float64(len(values.Data)); math.Abs(sum/n-1) > 0.01 || math.Abs(zeros/n-0.3) > 0.01 {
+		t.Errorf("mean %v with %v dropped, want 1 and 0.3", sum/n, zeros/n)
+	}
+}
+
+func TestChain(t *testing.T) {
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		n := Unit * b.size(5)
+		s.Chain(b.floats(n), b.floats(n), 0.7)
+	})
+}
+
+var optimizers = []Optimizer{SGD, Momentum, RMSProp, Adam}
+
+func TestUpdate(t *testing.T) {
+	for _, o := range optimizers {
+		t.Run(string(o), func(t *testing.T) {
+			againstTwin(t, 1e-3, func(s *Set, b *bench) {
+				block := b.block(b.size(9), b.size(64))
+				s.Update(&block, b.strided(block.Rows, block.Cols, block.Stride).Data, b.rule(o))
+			})
+		})
+	}
+}
+
+func TestSweep(t *testing.T) {
+	for _, o := range append([]Optimizer{""}, optimizers...) {
+		t.Run(string(o), func(t *testing.T) {
+			againstTwin(t, 1e-3, func(s *Set, b *bench) {
+				rows, cols := b.size(30), b.size(64)
+				sweep := NewSweep(b.block(rows, cols), b.matrix(1, cols).Data, b.floats(Padded(cols)))
+				s.Sweep(&sweep, b.rule(o), b.floats(rows), b.floats(rows))
+			})
+		})
+	}
+}
+
+func TestBlame(t *testing.T) {
+	againstTwin(t, 2e-5, func(s *Set, b *bench) {
+		weights := b.panels(b.size(30), b.size(200))
+		s.Blame(b.floats((weights.Rows+3)&^3), &weights, b.matrix(1, weights.Cols).Data)
+	})
+}
+
+func TestLimitNorms(t *testing.T) {
+	againstTwin(t, 1e-6, func(s *Set, b *bench) { s.LimitNorms(b.matrix(b.size(20), b.size(64)), 3) })
+}
+
+func TestRescale(t *testing.T) {
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		n := Unit + b.IntN(50)
+		args := rescaleArgs{dst: b.floats(n), src: b.floats(n), center: b.floats(n), scale: b.floats(n), fill: b.floats(n)}
+		missing := b.IntN(2) == 0
+		if missing {
+			args.src[b.IntN(n)] = float32(math.NaN())
+		}
+		s.rescale(&args)
+		if math.IsNaN(float64(args.poison[0])) != missing {
+			t.Errorf("%s: poison is %v where missing is %v", s.Name, args.poison[0], missing)
+		}
+	})
+}
+
+func TestRescaleTakesAnyLength(t *testing.T) {
+	for n := 1; n < 40; n++ {
+		dst, src, twos := make([]float32, n), slices.Repeat([]float32{5}, n), slices.Repeat([]float32{2}, n)
+		src[n-1] = float32(math.NaN())
+		want := append(slices.Repeat([]float32{6}, n-1), 2)
+		if !Rescale(dst, src, twos, twos, twos) || !slices.Equal(dst, want) {
+			t.Fatalf("length %d: got %v", n, dst)
+		}
+	}
+}
+
+var tiny float32 = 1e-30
+
+func TestFlushDenormals(t *testing.T) {
+	if flushBits == 0 {
+		t.Skip("no such mode here")
+	}
+	product := func() uint32 { return math.Float32bits(tiny * 1e-10) }
+	mode := FlushDenormals()
+	flushed := product()
+	mode.Restore()
+	if flushed != 0 || product() == 0 {
+		t.Errorf("got bits %x while flushing and %x after", flushed, product())
+	}
+}

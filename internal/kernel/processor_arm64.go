@@ -1,0 +1,3 @@
+package kernel
+
+const flushBits = 1 << 24 // FPCR.FZ

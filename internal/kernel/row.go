@@ -1,0 +1,64 @@
+package kernel
+
+// A Sweep is the one pass over a block of weights that row-by-row training needs for each example: it
+// learns from the example before, and computes the weighted sums of this one.
+type Sweep sweepArgs
+
+type sweepArgs struct {
+	block        Block
+	errors, sums []float32
+
+	rule             *Rule
+	previous, inputs []float32
+	decayed          int
+}
+
+// NewSweep prepares sweeps of a block. errors and sums have a value for each of its padded columns,
+// and the padding of errors is zero.
+func NewSweep(b Block, errors, sums []float32) Sweep {
+	return Sweep{block: b, errors: errors[:Padded(b.Cols)], sums: sums[:Padded(b.Cols)]}
+}
+
+// Sweep applies the rule to weight (i, j) with the gradient previous[i]·errors[j], then sets
+// sums[j] = Σ inputs[i]·weight(i, j). A rule with no optimizer leaves the weights alone.
+func (s *Set) Sweep(p *Sweep, r *Rule, previous, inputs []float32) {
+	p.block.mustHold(r)
+	p.rule, p.decayed = r, p.block.decayed(r)
+	p.previous, p.inputs = previous[:p.block.Rows], inputs[:p.block.Rows]
+	s.sweep(r.Optimizer, (*sweepArgs)(p))
+}
+
+func sweepGo(o Optimizer, p *sweepArgs) {
+	clear(p.sums)
+	for i, x := range p.inputs {
+		for j, w := range p.block.Row(i) {
+			if o != "" {
+				w = p.block.step(p.rule, i, j, p.previous[i]*p.errors[j])
+			}
+			p.sums[j] += x * w
+		}
+	}
+}
+
+// Blame sets dst[i] = Σ weights(i, j)·errors[j]. The length of dst is a multiple of four, and errors
+// has zero padding.
+func (s *Set) Blame(dst []float32, weights *Panels, errors []float32) {
+	s.blame(&blameArgs{dst, errors[:Padded(weights.Cols)], *weights})
+}
+
+type blameArgs struct {
+	dst, errors []float32
+	weights     Panels
+}
+
+func blameGo(p *blameArgs) {
+	clear(p.dst)
+	for panel := range p.weights.Count() {
+		weights, errors := p.weights.Panel(panel), p.errors[panel*p.weights.Width:]
+		for i := range p.dst {
+			for j, w := range weights.Row(i) {
+				p.dst[i] += w * errors[j]
+			}
+		}
+	}
+}
