@@ -1,0 +1,56 @@
+package network
+
+import "nnc/internal/kernel"
+
+// backward takes the errors in the head down through the layers, and leaves each layer's transposed
+// among the shared operands.
+func (p *pass) backward(clip float32) {
+	last := len(p.shared) - 1
+	for j := range p.head.errors.Rows {
+		clear(p.head.errors.Row(j)[p.examples:]) // the kernels carry these along, and must add nothing
+	}
+	for i := last; i >= 0; i-- {
+		l := &p.shared[i]
+		for panel, from := 0, 0; from < l.units; panel, from = panel+1, from+l.weights.Width {
+			to := min(from+l.weights.Width, l.units)
+			errors := p.errorRows(i, from, to)
+			errors.Cols = p.examples
+			if i < last {
+				above := &p.shared[i+1]
+				p.kernels.Multiply(&kernel.Product{C: errors, A: above.backward.Factor(from), B: p.own[i+1].errors, Pairs: above.half})
+				p.kernels.Chain(errors.Flat(), p.own[i].slopes.Data[from*errors.Stride:], clip)
+			}
+			p.publish(i, panel, errors)
+		}
+	}
+}
+
+// errorRows is where some of a layer's errors are kept in float32: in the chunk, unless the layer
+// below will read them as they are.
+func (p *pass) errorRows(layer, from, to int) kernel.Matrix {
+	switch {
+	case layer == len(p.shared)-1:
+		return p.head.errors.Slice(from, to)
+	case layer > 0 && !p.shared[layer].half:
+		return p.own[layer].errors.Slice(from, to)
+	}
+	// Transpose and PairRows read on past the last unit.
+	clear(p.chunk.Slice(to-from, kernel.Padded(to-from)).Flat())
+	return p.chunk.Slice(0, to-from)
+}
+
+// publish stores one panel's errors in the forms that the layer's products read.
+func (p *pass) publish(layer, panel int, errors kernel.Matrix) {
+	l := &p.shared[layer]
+	transposed := l.errors.Panel(panel)
+	if !l.half {
+		p.kernels.Transpose(transposed.Slice(p.first, p.first), errors)
+		return
+	}
+	if from := panel * l.weights.Width; layer > 0 {
+		p.kernels.PairRows(p.own[layer].errors.Slice(from/2, from/2), errors)
+	}
+	turned := kernel.Matrix{Data: p.spare, Rows: p.examples, Cols: errors.Rows, Stride: kernel.PanelWidth}
+	p.kernels.Transpose(turned, errors)
+	p.kernels.PairRows(transposed.Slice(p.first/2, p.first/2), turned)
+}

@@ -1,0 +1,193 @@
+package network
+
+import (
+	"nnc/internal/kernel"
+	"nnc/internal/team"
+)
+
+// A batchLearner takes each step in two rounds. In the first, threads take slabs of examples up through
+// the network and down again. In the second they take patches of weights, and sum their gradients over
+// the whole batch and apply them, a cacheful at a time. No sum is ever split between threads.
+type batchLearner struct {
+	Lesson
+	net     *Network
+	shared  []operands
+	passes  []*pass // one for each thread
+	width   int     // of a slab
+	patches []patch
+	losses  []float64
+
+	slabJob, patchJob team.Job
+	picks             []int32
+	step              *Step
+}
+
+// A patch is rows from to to-1 of one panel of one layer's weights.
+type patch struct{ layer, panel, from, to int }
+
+const (
+	// gradientRows is how many rows of gradients are computed before they are applied: a whole number of
+	// tiles and of pairs, that fits the nearest cache beside its weights and moments.
+	gradientRows = 24
+	patchRows    = 6 * gradientRows
+)
+
+func newBatchLearner(arena *kernel.Arena, n *Network, lesson Lesson, threads int) *batchLearner {
+	b := &batchLearner{Lesson: lesson, net: n, losses: make([]float64, lesson.BatchSize)}
+	slabCount := (lesson.BatchSize + BlockRows*threads - 1) / (BlockRows * threads) * threads
+	b.width = kernel.Padded((lesson.BatchSize + slabCount - 1) / slabCount)
+	for i := range n.layers {
+		b.shared = append(b.shared, b.newOperands(arena, i))
+	}
+	for range threads {
+		b.passes = append(b.passes, b.newPass(arena))
+	}
+	b.slabJob = team.Job{Do: b.doSlab}
+	b.patchJob = team.Job{Do: b.doPatch, Ends: b.cutPatches(threads)}
+	b.Reload()
+	return b
+}
+
+func (b *batchLearner) newOperands(arena *kernel.Arena, index int) operands {
+	l := &b.net.layers[index]
+	w, examples := l.weights, kernel.Padded(b.BatchSize)
+	if !b.Precision.halves(&b.net.Spec, index, b.BatchSize, b.Kernels) {
+		return operands{
+			layer: l, forward: w, backward: w,
+			inputs: slabs(arena, l.inputs, examples, b.width),
+			errors: arena.Panels(examples, l.units, w.Width),
+		}
+	}
+	o := operands{
+		layer: l, half: true,
+		forward: arena.Panels(pairs(w.Rows), l.units, w.Width),
+		inputs:  slabs(arena, l.inputs, examples/2, b.width/2),
+		errors:  arena.Panels(examples/2, l.units, w.Width),
+	}
+	if index > 0 {
+		o.backward = arena.Panels(w.Rows, pairs(l.units), w.Width/2)
+	}
+	return o
+}
+
+// pairs is the number of words that hold n bfloat16 values.
+func pairs(n int) int { return (n + 1) / 2 }
+
+func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
+	p := newPass(arena, b.net, b.Kernels, b.Loss, b.shared, b.width)
+	p.spare = arena.Floats(kernel.PanelWidth * BlockRows)
+	last := len(b.shared) - 1
+	p.own[last].errors = p.head.errors
+	for i, l := range b.shared[:last] {
+		own := &p.own[i]
+		own.slopes = arena.Matrix(l.units, b.width)
+		switch {
+		case l.half:
+			own.inputs = arena.Matrix(l.forward.Rows, b.width)
+			own.errors = arena.Matrix(pairs(l.units), b.width)
+		case i > 0:
+			own.errors = arena.Matrix(kernel.Padded(l.units), b.width).Slice(0, l.units)
+		}
+	}
+	return p
+}
+
+// cutPatches lists the patches, and returns where each thread's share of about equal work ends.
+func (b *batchLearner) cutPatches(threads int) []int {
+	var work []int // up to the end of each patch
+	total := 0
+	for i, l := range b.shared {
+		rows := patchRows
+		if b.MaxNorm > 0 {
+			rows = l.weights.Rows // a neuron's length needs all its weights
+		}
+		for panel := range l.weights.Count() {
+			for from := 0; from < l.weights.Rows; from += rows {
+				to := min(from+rows, l.weights.Rows)
+				b.patches = append(b.patches, patch{i, panel, from, to})
+				cost := (to - from) * kernel.Padded(l.weights.Panel(panel).Cols)
+				if !l.half {
+					cost *= 2
+				}
+				total += cost
+				work = append(work, total-cost/2)
+			}
+		}
+	}
+	ends := make([]int, threads)
+	for i, middle := range work {
+		for thread := middle * threads / total; thread < threads; thread++ {
+			ends[thread] = i + 1
+		}
+	}
+	return ends
+}
+
+func (b *batchLearner) Learn(crew *team.Team, picks []int32, steps []Step) float64 {
+	var loss float64
+	for i := range steps {
+		b.step, b.picks = &steps[i], picks[i*b.BatchSize:min((i+1)*b.BatchSize, len(picks))]
+		crew.Run(&b.slabJob, (len(b.picks)+b.width-1)/b.width)
+		crew.Run(&b.patchJob, len(b.patches))
+		loss += sum(b.losses[:len(b.picks)])
+	}
+	return loss
+}
+
+func (b *batchLearner) doSlab(thread, slab int) {
+	p := b.passes[thread]
+	p.slab, p.first = slab, slab*b.width
+	p.examples = min(b.width, len(b.picks)-p.first)
+	p.noise = noise{b.Dropout, b.step.Noise}
+	p.staged.fill(b.Examples, b.picks[p.first:][:p.examples], 0)
+	p.forward()
+	// A short last batch gives each example the say it would have in a full one, as a lone row could
+	// otherwise undo an epoch.
+	p.judge(1/float32(b.BatchSize), b.losses[p.first:][:p.examples])
+	p.backward(b.Clip)
+}
+
+func (b *batchLearner) doPatch(thread, task int) {
+	patch := b.patches[task]
+	l := &b.shared[patch.layer]
+	product := kernel.Product{B: l.errors.Panel(patch.panel), Pairs: l.half}
+	product.B.Rows = len(b.picks)
+	if l.half {
+		product.B.Rows = pairs(len(b.picks))
+	}
+	for from := patch.from; from < patch.to; from += gradientRows {
+		block := b.net.block(l.layer, patch.panel, from, min(from+gradientRows, patch.to))
+		product.C, product.A, product.Ahead = block.Matrix, l.inputs.Factor(from), &block
+		product.C.Data = b.passes[thread].spare
+		b.Kernels.Multiply(&product)
+		b.Kernels.Update(&block, product.C.Data, &b.step.Rule)
+		if b.MaxNorm == 0 {
+			b.round(patch.layer, patch.panel, from, block.Matrix)
+		}
+	}
+	if b.MaxNorm > 0 {
+		weights := l.weights.Panel(patch.panel)
+		b.Kernels.LimitNorms(weights.Slice(0, l.layer.inputs), b.MaxNorm)
+		b.round(patch.layer, patch.panel, 0, weights)
+	}
+}
+
+// round brings the bfloat16 forms of some rows of a panel up to date.
+func (b *batchLearner) round(layer, panel, from int, weights kernel.Matrix) {
+	l := &b.shared[layer]
+	if !l.half {
+		return
+	}
+	b.Kernels.PairRows(l.forward.Panel(panel).Slice(from/2, from/2), weights)
+	if layer > 0 {
+		b.Kernels.PairColumns(l.backward.Panel(panel).Slice(from, from), weights)
+	}
+}
+
+func (b *batchLearner) Reload() {
+	for i, l := range b.shared {
+		for panel := range l.weights.Count() {
+			b.round(i, panel, 0, l.weights.Panel(panel))
+		}
+	}
+}

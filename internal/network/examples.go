@@ -1,0 +1,42 @@
+package network
+
+import "nnc/internal/kernel"
+
+// BlockRows is the most examples that go through a network together on one thread.
+const BlockRows = kernel.PanelWidth
+
+// A Batch has a row for each example. Targets has a column for each output, one-hot for classes.
+type Batch struct {
+	Inputs, Targets kernel.Matrix
+	// Weights says how much each example counts. They are 1 until Fill changes them.
+	Weights []float32
+}
+
+// Examples are the rows that a network learns from or is judged on.
+type Examples interface {
+	Len() int
+	// Fill writes every input and target of example picks[i] to row i. It gets at most BlockRows picks,
+	// from several goroutines at once, and must not allocate.
+	Fill(picks []int32, into Batch)
+}
+
+// newBatch returns a batch whose input rows are followed by the constant 1, and then by zeros.
+func newBatch(arena *kernel.Arena, s *Spec, rows int) Batch {
+	b := Batch{arena.Matrix(rows, s.Inputs+1), arena.Matrix(rows, s.Outputs), arena.Floats(rows)}
+	for i := range rows {
+		b.Inputs.Row(i)[s.Inputs] = 1
+	}
+	b.Inputs.Cols = s.Inputs
+	return b
+}
+
+// fill returns the part of the batch, starting at the given row, that now holds the picks.
+func (b *Batch) fill(examples Examples, picks []int32, row int) Batch {
+	end := row + len(picks)
+	part := Batch{b.Inputs.Slice(row, end), b.Targets.Slice(row, end), b.Weights[row:end]}
+	for i := range part.Weights {
+		part.Weights[i] = 1
+	}
+	examples.Fill(picks, part)
+	return part
+}

@@ -1,0 +1,156 @@
+package network
+
+import (
+	"nnc/internal/kernel"
+	"nnc/internal/random"
+)
+
+// operands are the matrices of a layer's three products that all threads share. In a layer that works
+// in bfloat16, each holds pairs that lie along the depth of the product that reads it.
+type operands struct {
+	*layer
+	half     bool
+	forward  kernel.Panels // the weights, for sums = weightsᵀ · inputs
+	backward kernel.Panels // the weights, for errors below = weights · errors
+	inputs   kernel.Panels // a panel for each slab, for gradients = inputs · errorsᵀ
+	errors   kernel.Panels // errorsᵀ: a row for each example, in panels like the weights'
+}
+
+// A pass is one thread's means of taking a slab through the network.
+type pass struct {
+	net     *Network
+	kernels *kernel.Set
+	shared  []operands
+	own     []scratch
+	staged  Batch
+	head    head
+	// chunk holds one panel's worth of units on its way to being rounded, while it is in the nearest cache.
+	chunk kernel.Matrix
+	spare []float32 // as large again, for transposed errors and for gradients
+	ones  []float32
+
+	slab     int // which panel of the shared inputs is being worked on
+	first    int // the place in the batch of the slab's first example
+	examples int // how many it has
+	noise    noise
+}
+
+// scratch is what a pass keeps of one layer between going up and coming down.
+type scratch struct {
+	inputs kernel.Matrix // pairs of rows; only in bfloat16
+	slopes kernel.Matrix // only while learning
+	errors kernel.Matrix // pairs of rows in bfloat16
+}
+
+// noise is the dropout of one step.
+type noise struct {
+	probability float32
+	key         random.Key
+}
+
+func newPass(arena *kernel.Arena, n *Network, k *kernel.Set, loss Loss, shared []operands, width int) *pass {
+	p := &pass{
+		net: n, kernels: k, shared: shared, own: make([]scratch, len(shared)),
+		staged: newBatch(arena, &n.Spec, width),
+		head:   newHead(arena, k, &n.Spec, loss, width),
+		chunk:  arena.Matrix(kernel.PanelWidth+2, width),
+		ones:   arena.Floats(width),
+	}
+	for i := range p.ones {
+		p.ones[i] = 1
+	}
+	return p
+}
+
+// forward computes the outputs for the staged examples.
+func (p *pass) forward() {
+	p.enter()
+	last := len(p.shared) - 1
+	for i := range p.shared {
+		l := &p.shared[i]
+		product := kernel.Product{B: p.own[i].inputs, Pairs: l.half}
+		if !l.half {
+			product.B = l.inputs.Panel(p.slab)
+		}
+		for panel, from := 0, 0; from < l.units; panel, from = panel+1, from+l.weights.Width {
+			to := min(from+l.weights.Width, l.units)
+			if i == last {
+				product.C = p.head.sums.Slice(from, to)
+			} else {
+				product.C = p.inputRows(i+1, from, to)
+			}
+			product.C.Cols, product.A = p.examples, l.forward.Transposed(panel)
+			p.kernels.Multiply(&product)
+			if i < last {
+				p.activate(i, from, product.C)
+				p.hand(i+1, from, product.C)
+			}
+		}
+	}
+	p.head.activate()
+}
+
+// enter turns the staged rows into the first layer's slab.
+func (p *pass) enter() {
+	staged := p.staged.Inputs.Slice(0, p.examples)
+	for from := 0; from < staged.Cols; from += kernel.PanelWidth {
+		to := min(from+kernel.PanelWidth, staged.Cols)
+		rows := p.inputRows(0, from, to)
+		p.kernels.Transpose(rows, staged.Columns(from, to))
+		p.hand(0, from, rows)
+	}
+}
+
+func (p *pass) activate(layer, from int, sums kernel.Matrix) {
+	values := sums.Flat()
+	slopes := values
+	if kept := &p.own[layer].slopes; kept.Data != nil {
+		slopes = kept.Data[from*kept.Stride:]
+	}
+	p.kernels.Activate(p.net.Activation, values, slopes)
+	if p.noise.probability > 0 {
+		p.noise.apply(p.kernels, layer, sums, slopes, from*noiseRowStep+p.first)
+	}
+}
+
+// noiseRowStep keeps the draws of neighbouring units apart in all but enormous batches.
+const noiseRowStep = 1<<20 + 7
+
+func (n noise) apply(k *kernel.Set, layer int, values kernel.Matrix, slopes []float32, position int) {
+	k.Drop(values, slopes, n.probability, uint32(n.key.For(layer))+uint32(position), noiseRowStep)
+}
+
+// inputRows is where to write some of a layer's inputs, at most a panel's width of them, before hand.
+func (p *pass) inputRows(layer, from, to int) kernel.Matrix {
+	if l := &p.shared[layer]; !l.half {
+		return l.inputs.Panel(p.slab).Slice(from, to)
+	}
+	return p.chunk.Slice(0, to-from)
+}
+
+// hand gives a layer the rows that were written to inputRows, and after the last of them its constant.
+func (p *pass) hand(layer, from int, rows kernel.Matrix) {
+	l := &p.shared[layer]
+	if from+rows.Rows == l.layer.inputs {
+		after := rows.Data[rows.Rows*rows.Stride:]
+		copy(after, p.ones)
+		rows.Rows++
+		if l.half {
+			clear(after[rows.Stride : 2*rows.Stride])
+		}
+	}
+	if l.half {
+		rows.Cols = p.examples
+		p.kernels.PairRows(p.own[layer].inputs.Slice(from/2, from/2), rows)
+		p.kernels.PairColumns(l.inputs.Panel(p.slab).Slice(from, from), rows)
+	}
+}
+
+// judge writes the weighted loss of each staged example, and leaves their errors, times scale,
+// in the head.
+func (p *pass) judge(scale float32, losses []float64) {
+	for i := range losses {
+		weight := p.staged.Weights[i]
+		losses[i] = float64(weight) * p.head.judge(i, p.staged.Targets.Row(i), scale*weight)
+	}
+}

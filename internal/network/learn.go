@@ -1,0 +1,68 @@
+package network
+
+import (
+	"math"
+
+	"nnc/internal/kernel"
+	"nnc/internal/random"
+	"nnc/internal/team"
+)
+
+// A Lesson is what stays the same from step to step of training.
+type Lesson struct {
+	Examples  Examples
+	Loss      Loss
+	Optimizer kernel.Optimizer
+	BatchSize int
+	// Dropout, MaxNorm and Clip are off at 0.
+	Dropout, MaxNorm, Clip float32
+	Kernels                *kernel.Set
+	Precision              Precision
+}
+
+// A Step is what changes.
+type Step struct {
+	Rule  kernel.Rule
+	Noise random.Key
+}
+
+// A Learner changes a network's weights, on the calling goroutine and its team, without allocating.
+// Between calls it holds nothing but the network's memory, so how steps are grouped changes no bit.
+type Learner interface {
+	// Learn takes one step for each batch of the picks, of which only the last may be short, and returns
+	// the sum of their weighted losses, each as it was before its step.
+	Learn(crew *team.Team, picks []int32, steps []Step) float64
+	// Reload must follow a change that the learner did not make to the weights.
+	Reload()
+}
+
+// NewLearner gives the network an optimizer's state, all zero, and returns the learner for a team of
+// the given size.
+func (n *Network) NewLearner(lesson Lesson, threads int) Learner {
+	if lesson.Clip == 0 {
+		lesson.Clip = math.MaxFloat32
+	}
+	arena := new(kernel.Arena)
+	n.addMoments(arena)
+	if lesson.BatchSize == 1 {
+		return newRowLearner(arena, n, lesson)
+	}
+	return newBatchLearner(arena, n, lesson, threads)
+}
+
+// Memory returns the weights and the optimizer's state of a network that has a learner.
+func (n *Network) Memory() []float32 { return n.memory }
+
+// UsefulThreads is how many of the threads on offer a step of this size keeps busy. Below about 10 µs
+// of work each, passing the weights between cores costs more than sharing them saves.
+func (s Spec) UsefulThreads(batchSize, threads int) int {
+	const (
+		productsPerThread = 300_000
+		updateCost        = 8 // moving a weight takes as long as this many examples do
+	)
+	if batchSize == 1 {
+		return 1
+	}
+	work := float64(s.Parameters()) * float64(batchSize+updateCost)
+	return int(max(1, min(float64(threads), work/productsPerThread)))
+}

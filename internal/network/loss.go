@@ -1,0 +1,126 @@
+package network
+
+import (
+	"fmt"
+	"math"
+
+	"nnc/internal/kernel"
+)
+
+// A Loss measures how far a row's outputs are from its targets.
+type Loss string
+
+// The losses. Each is summed over a row's outputs.
+const (
+	MSE          Loss = "mse"   // half the squared error
+	MAE          Loss = "mae"   // its size
+	Huber        Loss = "huber" // mse up to an error of 1, and straight beyond
+	CrossEntropy Loss = "cross_entropy"
+)
+
+// Suits reports why the loss cannot train outputs with that activation.
+func (l Loss) Suits(output kernel.Activation) error {
+	switch {
+	case l != MSE && l != MAE && l != Huber && l != CrossEntropy:
+		return fmt.Errorf("unknown loss %q", l)
+	case l == CrossEntropy && output != Softmax && output != kernel.Sigmoid:
+		return fmt.Errorf("loss %s needs softmax or sigmoid outputs, not %s", l, output)
+	case l != CrossEntropy && output == Softmax:
+		return fmt.Errorf("softmax outputs need loss %s, not %s", CrossEntropy, l)
+	}
+	return nil
+}
+
+// at returns the loss of one output that is too high by miss, and its derivative.
+func (l Loss) at(miss float32) (loss float64, slope float32) {
+	size := math.Abs(float64(miss))
+	switch {
+	case l == MSE || l == Huber && size <= 1:
+		return size * size / 2, miss
+	case miss == 0:
+		return 0, 0
+	case l == Huber:
+		size -= 0.5
+	}
+	return size, float32(math.Copysign(1, float64(miss)))
+}
+
+// A head turns the last layer's sums into outputs, and those into losses and errors. Its matrices are
+// slabs of one stride.
+type head struct {
+	kernels    *kernel.Set
+	activation kernel.Activation
+	loss       Loss
+	sums       kernel.Matrix
+	outputs    kernel.Matrix
+	slopes     []float32
+	errors     kernel.Matrix // the derivative of the loss by each sum; zero rows follow, to a whole unit
+}
+
+func newHead(arena *kernel.Arena, k *kernel.Set, s *Spec, loss Loss, width int) head {
+	h := head{kernels: k, activation: s.OutputActivation, loss: loss, sums: arena.Matrix(s.Outputs, width)}
+	h.outputs = h.sums
+	if s.OutputActivation != kernel.Linear {
+		h.outputs = arena.Matrix(s.Outputs, width)
+	}
+	h.slopes = arena.Floats(s.Outputs * width)
+	for i := range h.slopes {
+		h.slopes[i] = 1
+	}
+	h.errors = arena.Matrix(kernel.Padded(s.Outputs), width).Slice(0, s.Outputs)
+	return h
+}
+
+// activate computes the outputs from the sums.
+func (h *head) activate() {
+	switch h.activation {
+	case kernel.Linear:
+	case Softmax:
+		h.kernels.Softmax(h.outputs, h.sums)
+	case Threshold:
+		for i, sum := range h.sums.Data {
+			h.outputs.Data[i] = 0
+			if sum > 0 {
+				h.outputs.Data[i] = 1
+			}
+		}
+	default:
+		copy(h.outputs.Data, h.sums.Data)
+		h.kernels.Activate(h.activation, h.outputs.Data, h.slopes)
+	}
+}
+
+// judge returns the loss of the example in one column, and sets that column of errors, times scale.
+func (h *head) judge(column int, targets []float32, scale float32) float64 {
+	var total float64
+	at := column
+	for _, target := range targets {
+		miss := h.outputs.Data[at] - target
+		switch {
+		case h.loss != CrossEntropy:
+			loss, slope := h.loss.at(miss)
+			total += loss
+			miss = slope * h.slopes[at]
+		case h.activation == kernel.Sigmoid:
+			z := float64(h.sums.Data[at])
+			total += max(z, 0) - z*float64(target) + math.Log1p(math.Exp(-math.Abs(z)))
+		case target != 0:
+			total += float64(target) * h.surprise(column, at)
+		}
+		h.errors.Data[at] = scale * miss
+		at += h.sums.Stride
+	}
+	return total
+}
+
+// surprise is −log of one softmax output, even where that is too small for a float.
+func (h *head) surprise(column, at int) float64 {
+	if p := h.outputs.Data[at]; !(p < 1e-30) {
+		return -math.Log(float64(p))
+	}
+	largest := h.sums.Data[at]
+	for i := range h.sums.Rows {
+		largest = max(largest, h.sums.Row(i)[column])
+	}
+	return float64(largest) - float64(h.sums.Data[at])
+}

@@ -1,0 +1,85 @@
+// Package network is the mathematics of one network: its layers, its losses, and the passes that
+// predict and learn. It does no I/O and reads no settings.
+//
+// A layer's weights are a matrix with a row for each input, a last row of biases, and a column for each
+// unit. Every layer's input ends in a constant 1, so biases need no arithmetic of their own.
+//
+// Batches go through the layers in slabs: matrices with a row for each unit and a column for each of up
+// to 64 examples. Vectors then run along the examples, so a layer of any width wastes no lanes.
+package network
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"nnc/internal/kernel"
+)
+
+// Activations that only the output layer can have.
+const (
+	Softmax kernel.Activation = "softmax"
+	// Threshold gives 1 above zero and 0 otherwise, and learns from mistakes alone: the true perceptron.
+	Threshold kernel.Activation = "threshold"
+)
+
+// Limits on a network's shape, which keep its sizes far from overflow.
+const (
+	MaxWidth  = 1 << 24
+	MaxLayers = 1 << 10
+)
+
+// A Spec is the shape of a network.
+type Spec struct {
+	Inputs           int               `json:"inputs"`
+	Hidden           []int             `json:"hidden"`
+	Outputs          int               `json:"outputs"`
+	Activation       kernel.Activation `json:"activation"`
+	OutputActivation kernel.Activation `json:"output_activation"`
+}
+
+// Validate reports why no network can have this shape.
+func (s Spec) Validate() error {
+	if len(s.Hidden) >= MaxLayers {
+		return fmt.Errorf("a network has at most %d layers", MaxLayers)
+	}
+	if widths := s.widths(); slices.Min(widths) < 1 || slices.Max(widths) > MaxWidth {
+		return fmt.Errorf("a layer has from 1 to %d units", MaxWidth)
+	}
+	if len(s.Hidden) > 0 && !slices.Contains(kernel.Activations(), s.Activation) {
+		return fmt.Errorf("unknown activation %q", s.Activation)
+	}
+	if !slices.Contains(append(kernel.Activations(), Softmax, Threshold), s.OutputActivation) {
+		return fmt.Errorf("unknown output activation %q", s.OutputActivation)
+	}
+	if s.OutputActivation == Softmax && s.Outputs < 2 {
+		return errors.New("softmax needs two outputs or more")
+	}
+	return nil
+}
+
+// widths lists the inputs of the first layer, then the units of every layer.
+func (s Spec) widths() []int { return slices.Concat([]int{s.Inputs}, s.Hidden, []int{s.Outputs}) }
+
+// Parameters is the number of weights and biases.
+func (s Spec) Parameters() int64 {
+	var count int64
+	widths := s.widths()
+	for i, units := range widths[1:] {
+		count += int64(widths[i]+1) * int64(units)
+	}
+	return count
+}
+
+// TrainingBytes is about the memory that the weights, their moments and copies, and one batch take.
+func (s Spec) TrainingBytes(batchSize int) int64 {
+	const copies = 5 // weights, two moments, their bfloat16 forms, and the best epoch's
+	var floats int64
+	widths := s.widths()
+	for i, units := range widths[1:] {
+		weights := weightShape(widths[i], units)
+		floats += copies*int64(weights.Count())*int64(weights.Step) +
+			int64(kernel.Padded(batchSize)+4*BlockRows)*int64(kernel.Padded(widths[i])+kernel.Padded(units))
+	}
+	return 4 * floats
+}

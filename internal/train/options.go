@@ -1,0 +1,52 @@
+// Package train runs a network's training: the order of examples, the size of each step, and when to stop.
+package train
+
+import (
+	"math"
+	"time"
+
+	"nnc/internal/kernel"
+	"nnc/internal/network"
+)
+
+// Options are the settings of one run. Regularisers and limits are off at zero.
+type Options struct {
+	Loss      network.Loss
+	Optimizer kernel.Optimizer
+	Schedule  Schedule
+
+	LearningRate, MomentumDecay, ScalingDecay float64
+	WeightDecay, Dropout, MaxNorm, Clip       float64
+
+	Epochs, BatchSize int
+	Shuffle           bool
+	Seed              uint64
+
+	Patience, MinEpochs int
+	MinDelta            float64
+	TimeLimit           time.Duration
+
+	Threads   int // 0 is all there are
+	Kernel    *kernel.Set
+	Precision network.Precision
+}
+
+// A Schedule is how the learning rate changes over a run.
+type Schedule string
+
+// The schedules.
+const (
+	Constant Schedule = "constant"
+	Cosine   Schedule = "cosine" // falls from the full rate to nothing, along half a wave
+)
+
+// at is the share of the learning rate used when a fraction of the steps is done.
+func (s Schedule) at(fraction float64) float64 {
+	if s == Cosine {
+		return (1 + math.Cos(math.Pi*fraction)) / 2
+	}
+	return 1
+}
+
+// Bytes is about the memory that training needs, apart from the examples.
+func Bytes(s network.Spec, o Options) int64 { return s.TrainingBytes(o.BatchSize) }

@@ -1,0 +1,160 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"nnc/internal/kernel"
+	"nnc/internal/network"
+	"nnc/internal/random"
+	"nnc/internal/team"
+)
+
+// A Trainer trains one network in place.
+type Trainer struct {
+	Options
+	net                  *network.Network
+	training, validation network.Examples
+	learner              network.Learner
+	scorer               *scorer
+	state                State
+
+	order                       []int32 // of this epoch's examples
+	orderedFor                  int     // the epoch whose order that is
+	steps                       []network.Step
+	stepsPerEpoch, plannedSteps int
+	shuffles, noise             random.Key
+}
+
+// reportEvery is how often an observer hears from a long epoch.
+const reportEvery = 100 * time.Millisecond
+
+// New prepares a run. validation may be nil.
+func New(net *network.Network, training, validation network.Examples, o Options) (*Trainer, error) {
+	if err := o.Loss.Suits(net.OutputActivation); err != nil {
+		return nil, err
+	}
+	if o.Precision == network.BFloat16 && !o.Kernel.HasBFloat16 {
+		return nil, fmt.Errorf("precision bfloat16 is not available with kernel %s on this processor", o.Kernel.Name)
+	}
+	if training.Len() == 0 {
+		return nil, errors.New("there are no rows to train on")
+	}
+	if validation != nil && validation.Len() == 0 {
+		validation = nil
+	}
+	o.BatchSize = min(o.BatchSize, training.Len())
+	o.Threads = net.UsefulThreads(o.BatchSize, team.Size(o.Threads))
+	t := &Trainer{
+		Options: o, net: net, training: training, validation: validation,
+		order:         make([]int32, training.Len()),
+		steps:         make([]network.Step, burstLength(net.Spec, o.BatchSize)),
+		stepsPerEpoch: (training.Len() + o.BatchSize - 1) / o.BatchSize,
+		// Networks are initialised from the seed's labels 0 and up.
+		shuffles: random.Key(o.Seed).For(-1),
+		noise:    random.Key(o.Seed).For(-2),
+	}
+	t.plannedSteps = max(1, o.Epochs*t.stepsPerEpoch)
+	t.learner = net.NewLearner(network.Lesson{
+		Examples: training, Loss: o.Loss, Optimizer: o.Optimizer, BatchSize: o.BatchSize,
+		Dropout: float32(o.Dropout), MaxNorm: float32(o.MaxNorm), Clip: float32(o.Clip),
+		Kernels: o.Kernel, Precision: o.Precision,
+	}, o.Threads)
+	t.scorer = newScorer(net, o)
+	t.state.Memory = net.Memory()
+	t.state.History = make([]Epoch, 0, min(o.Epochs, 1<<12))
+	if o.Patience > 0 {
+		t.state.Best = make([]float32, len(net.Weights()))
+	}
+	return t, nil
+}
+
+// burstLength is the number of steps between looks at the clock, the context and the loss: a few
+// milliseconds' worth, going by the shape alone.
+func burstLength(s network.Spec, batchSize int) int {
+	const products, most = 1 << 27, 256
+	return int(max(1, min(most, products/(s.Parameters()*int64(batchSize+8)))))
+}
+
+// State returns the live state. A copy of another run's may be written over it before Run.
+func (t *Trainer) State() *State { return &t.state }
+
+// Precision is the precision that the run uses.
+func (t *Trainer) Precision() network.Precision {
+	return t.Options.Precision.Used(t.net.Spec, t.BatchSize, t.Kernel)
+}
+
+// Run trains until the state has a reason to stop. Under early stopping the network then holds the best
+// epoch's weights. observe, which may be nil, is called after each epoch and now and then within one,
+// while the state is whole. It is whole too when Run returns the context's error.
+func (t *Trainer) Run(ctx context.Context, observe func(Progress)) error {
+	defer kernel.FlushDenormals().Restore()
+	crew := team.Start(t.Threads)
+	defer crew.Stop()
+	s := &t.state
+	t.learner.Reload()
+	if s.Step == 0 {
+		s.StartLoss = t.scorer.sample(crew, t.training)
+	}
+	started := time.Now()
+	var reported time.Duration
+	for s.Stop == "" && len(s.History) < t.Epochs {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		progress := t.burst(crew)
+		elapsed := time.Since(started)
+		if t.TimeLimit > 0 && elapsed >= t.TimeLimit && s.Step < t.plannedSteps {
+			s.Stop, progress.EpochDone = OutOfTime, true
+		}
+		if progress.EpochDone && t.validation != nil {
+			progress.ValidationLoss = t.scorer.mean(crew, t.validation)
+		}
+		if t.hasDiverged(progress) {
+			return &DivergedError{progress.Number}
+		}
+		if progress.EpochDone {
+			t.closeEpoch(progress.Epoch)
+		}
+		if observe != nil && (progress.EpochDone || elapsed-reported >= reportEvery) {
+			observe(progress)
+			reported = elapsed
+		}
+	}
+	return t.finish()
+}
+
+// burst takes some steps, all within one epoch.
+func (t *Trainer) burst(crew *team.Team) Progress {
+	s := &t.state
+	epoch, done := s.Step/t.stepsPerEpoch+1, s.Step%t.stepsPerEpoch
+	if t.orderedFor != epoch {
+		t.orderFor(epoch)
+	}
+	steps := t.steps[:min(len(t.steps), t.stepsPerEpoch-done)]
+	rate := t.rate()
+	for i := range steps {
+		steps[i].Noise = t.noise.For(s.Step)
+		steps[i].Rule = t.nextRule()
+	}
+	seen := min((done+len(steps))*t.BatchSize, len(t.order))
+	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:seen], steps)
+	return Progress{
+		Epoch:     Epoch{Number: epoch, TrainLoss: s.EpochLoss / float64(seen), ValidationLoss: math.NaN(), Rate: rate},
+		EpochDone: seen == len(t.order),
+		Fraction:  t.fraction(),
+	}
+}
+
+func (t *Trainer) orderFor(epoch int) {
+	t.orderedFor = epoch
+	for i := range t.order {
+		t.order[i] = int32(i)
+	}
+	if t.Shuffle {
+		t.shuffles.For(epoch).Shuffle(t.order)
+	}
+}
