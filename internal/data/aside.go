@@ -71,11 +71,17 @@ func (a *asides) merge(later *asides) {
 	}
 }
 
+// notes has a sentence for each kind, in the order in which they first occur.
 func (a *asides) notes() (notes []string) {
-	for kind, tally := range a {
-		if tally.count == 0 {
-			continue
+	var kinds []rowKind
+	for kind := range dataRow {
+		if a[kind].count > 0 {
+			kinds = append(kinds, kind)
 		}
+	}
+	slices.SortFunc(kinds, func(x, y rowKind) int { return a[x].spans[0][0] - a[y].spans[0][0] })
+	for _, kind := range kinds {
+		tally := &a[kind]
 		var lines []string
 		for _, span := range tally.spans {
 			text := strconv.Itoa(span[0])
@@ -92,7 +98,7 @@ func (a *asides) notes() (notes []string) {
 			where += " and others"
 		}
 		note := fmt.Sprintf("skipped %s at %s", counted(tally.count, asideNames[kind]), where)
-		if tally.text != "" && rowKind(kind) != repeatedHeader {
+		if tally.text != "" && kind != repeatedHeader {
 			note += fmt.Sprintf(": %q", tally.text)
 		}
 		notes = append(notes, note)

@@ -3,10 +3,13 @@ package data
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"nnc/internal/data/number"
 )
 
 // Models store cut-offs on these hashes, so nothing in this file may change
@@ -16,7 +19,7 @@ import (
 const wholeLimit = 1 << 24
 
 // missingWord stands for a missing cell of any kind.
-const missingWord = 0x7fc00000
+const missingWord = number.BlankBits
 
 // RowHashes hashes the given columns of every row, in the order given. A hash
 // depends on those cells' values alone: not on how the file was saved, on the
@@ -132,12 +135,11 @@ func appendFolded[T string | []byte](folded []byte, text T) []byte {
 // label: 3.0 is 3, and 2,5 is 2.5. It builds the key in scratch.
 func levelKey[T string | []byte](scratch []byte, text T) []byte {
 	key := appendFolded(scratch[:0], text)
-	const digits = "0123456789"
-	if len(key) < 3 || key[len(key)-1]-'0' > 9 {
+	if len(key) < 3 || key[0] > '9' {
 		return key
 	}
-	mark := len(bytes.TrimRight(key, digits)) - 1
-	if mark < 1 || key[mark] != '.' && key[mark] != ',' || len(bytes.TrimRight(bytes.TrimPrefix(key[:mark], []byte("-")), digits)) > 0 {
+	mark := bytes.IndexAny(key, ".,")
+	if mark < 0 || !allDigits(bytes.TrimPrefix(key[:mark], []byte("-"))) || !allDigits(key[mark+1:]) {
 		return key
 	}
 	if fraction := string(key[mark+1:]); fraction == "0" || fraction == "00" {
@@ -145,4 +147,8 @@ func levelKey[T string | []byte](scratch []byte, text T) []byte {
 	}
 	key[mark] = '.'
 	return key
+}
+
+func allDigits(text []byte) bool {
+	return len(text) > 0 && !slices.ContainsFunc(text, func(c byte) bool { return c-'0' > 9 })
 }

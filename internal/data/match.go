@@ -22,7 +22,7 @@ func (r *reader) planFromGuesses() error {
 	} {
 		picked, err := Select(r.shape.names, list.selectors)
 		if err != nil {
-			return fmt.Errorf("%s: in %s %w", list.setting, r.name, err)
+			return fmt.Errorf("%s: %s has %w", list.setting, r.name, err)
 		}
 		*list.flags = flagged(n, picked)
 	}

@@ -96,6 +96,7 @@ func (p *pass) gather(parser *parser) {
 		p.evidence[column].merge(&parser.evidence[column])
 		total, part := &p.tallies[column], &parser.tallies[column]
 		total.Min, total.Max, total.Count = min(total.Min, part.Min), max(total.Max, part.Max), total.Count+part.Count
+		p.evidence[column].missing += int(part.Blanks)
 		for _, slot := range parser.labels[column].slots {
 			switch {
 			case math.IsNaN(float64(slot.cell)):

@@ -63,8 +63,8 @@ func (r *reader) rehearse() error {
 	for column := range r.plans {
 		plan := &r.plans[column]
 		plan.examined = false
-		// Labels that nearly all differ so far are not worth listing.
-		if levels := len(p.dictionaries[column].spellings); !plan.given && !plan.wanted && levels >= 100 && levels*50 >= p.rows*49 {
+		// Labels that all differ so far are not worth listing.
+		if levels := len(p.dictionaries[column].spellings); !plan.given && !plan.wanted && levels >= 100 && levels == p.rows-p.evidence[column].missing {
 			plan.kind = Text
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"nnc/internal/suggest"
 )
 
 // Select resolves selectors to indexes into names, in the order given and
@@ -36,7 +38,7 @@ func Select(names, selectors []string) ([]int, error) {
 				}
 			}
 			if !ok {
-				return nil, settingErrorf("there is no column %q; the columns are %s", strings.TrimSpace(parts[0]), ListNames(names))
+				return nil, unknownColumn(strings.TrimSpace(parts[0]), names)
 			}
 			if !seen[i] {
 				picked, seen[i] = append(picked, i), true
@@ -45,6 +47,14 @@ func Select(names, selectors []string) ([]int, error) {
 		}
 	}
 	return picked, nil
+}
+
+func unknownColumn(selector string, names []string) error {
+	hint := ""
+	if _, err := strconv.Atoi(selector); err != nil && len(names) > 3 {
+		hint = fmt.Sprintf(" (the nearest is %q)", suggest.Nearest(selector, names))
+	}
+	return settingErrorf("no column %q%s; the columns are %s", selector, hint, ListNames(names))
 }
 
 // ListNames joins names for a message, leaving out the end of a long list.

@@ -51,7 +51,7 @@ func (s *Stream) prepare() (err error) {
 		return err
 	}
 	if r.keptFields, err = Select(r.shape.names, r.options.Keep); err != nil {
-		return fmt.Errorf("keep: in %s %w", r.name, err)
+		return fmt.Errorf("keep: %s has %w", r.name, err)
 	}
 	for _, f := range r.keptFields {
 		s.Kept = append(s.Kept, r.shape.names[f])

@@ -94,9 +94,11 @@ func (s *scanner) skip(c byte) bool {
 }
 
 func (s *scanner) number() (p part) {
-	for p.digits < len(s.rest) && s.rest[p.digits]-'0' < 10 {
-		p.value = p.value*10 + int(s.rest[p.digits]-'0')
-		p.digits++
+	for _, c := range s.rest {
+		if c-'0' > 9 {
+			break
+		}
+		p.value, p.digits = p.value*10+int(c-'0'), p.digits+1
 	}
 	s.rest = s.rest[p.digits:]
 	return p
@@ -136,6 +138,10 @@ func (s *scanner) part() part {
 
 // separator takes what stands between two parts of a date, and returns its last byte, or 0.
 func (s *scanner) separator() (last byte) {
+	if len(s.rest) > 1 && s.rest[1] >= '0' && (s.rest[0] == '-' || s.rest[0] == '/') { // the usual case
+		last, s.rest = s.rest[0], s.rest[1:]
+		return last
+	}
 	for _, c := range []byte("-/., ") {
 		if s.skip(c) {
 			last = c
@@ -151,6 +157,9 @@ func (s *scanner) day(yearFirst bool) Reading {
 		s.separator()
 	}
 	a := s.part()
+	if a.digits == 0 && !a.named {
+		return none
+	}
 	first := s.separator()
 	b := s.part()
 	if len(s.rest) == 0 { // a month of a year
@@ -213,9 +222,9 @@ func (s *scanner) clock() float64 {
 			fraction = float64(p.value) / math.Pow10(p.digits)
 		}
 	}
-	s.skip(' ')
-	if am, pm := s.word("am"), s.word("pm"); am || pm {
-		if hour.value > 12 || am && pm {
+	if s.skip(' '); len(s.rest) > 1 && s.rest[1]|0x20 == 'm' && s.rest[0]|0x20 != 'g' {
+		pm := s.word("pm")
+		if hour.value > 12 || !pm && !s.word("am") {
 			return math.NaN()
 		}
 		if hour.value %= 12; pm {

@@ -10,12 +10,16 @@ import (
 // Slack is how many bytes past its length ScanRun may look into a text.
 const Slack = 32
 
+// BlankBits is the float32 NaN that ScanRun writes for an empty cell.
+const BlankBits = 0x7fc00000
+
 // A Tally sums up a column's numbers. ScanRun passes over some zeros without
 // adding them, so Count can be less than the cells read.
 type Tally struct {
 	Sum, Min, Max float64
 	Count         int64
-	Mark          Mark // the decimal mark that ScanRun accepts in this column
+	Blanks        int64 // empty cells that ScanRun met
+	Mark          Mark  // the decimal mark that ScanRun accepts in this column
 }
 
 // NewTally is the tally of no numbers.
@@ -33,19 +37,27 @@ func (t *Tally) Add(value float64) {
 	}
 }
 
-// ScanRun reads cells from pos into out and tallies, for as long as each is a
-// plain number, bare or in quotes, followed by stop. It returns how many it
-// read and where the next starts. This loop is most of the time of a load.
+// ScanRun reads cells from pos into out and tallies, for as long as each is
+// empty or a plain number, bare or in quotes, and followed by stop. It returns
+// how many it read and where the next starts. This is most of the time of a load.
 //
 // The text must end in a line feed and have Slack spare capacity.
 func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n, next int) {
 	_ = text[:len(text)+Slack]
 	for {
-		if n, pos = scanShort(unsafe.Pointer(unsafe.SliceData(text)), pos, ones*uint64(stop), out, tallies, n); n == len(out) {
+		if n, pos = scanShort(unsafe.Pointer(unsafe.SliceData(text)), pos, stop, out, tallies, n); n == len(out) {
 			return n, pos
 		}
 		// Columns are alike, so after one long or dressed cell expect more.
 		for long := true; long; {
+			if text[pos] == stop && stop != ' ' {
+				out[n] = math.Float32frombits(BlankBits)
+				tallies[n].Blanks++
+				if n, pos = n+1, pos+1; n == len(out) {
+					return n, pos
+				}
+				break
+			}
 			start := pos
 			if text[start] == ' ' && stop != ' ' {
 				start++
@@ -68,18 +80,21 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 	}
 }
 
-// scanShort goes on from cell n while cells have at most seven digits before
-// the mark and eight after it. It finds each cell's end before looking at its
-// digits, so that the processor can work on several cells at once, and no
-// branch depends on a number's sign or length.
-func scanShort(text unsafe.Pointer, pos int, stops uint64, out []float32, tallies []Tally, n int) (int, int) {
-	load := func(at int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(text, at))[:]) }
+// divisors are the powers of ten, each followed by its negative.
+var divisors = [32]float64{1, -1, 1e1, -1e1, 1e2, -1e2, 1e3, -1e3, 1e4, -1e4, 1e5, -1e5, 1e6, -1e6, 1e7, -1e7, 1e8, -1e8}
+
+// scanShort goes on from cell n while cells have at most seven bytes before the
+// mark and eight after it. No branch depends on a number's sign or length, and
+// a cell's end is known before its digits are converted, so the processor works
+// on several cells at once.
+func scanShort(text unsafe.Pointer, pos int, stop byte, out []float32, tallies []Tally, n int) (int, int) {
 	tallies = tallies[:len(out)]
-	fourZeros := stops&0xff00ff00ff00ff00 | zeroes&0x00ff00ff00ff00ff
+	fourZeros := 0x0100010001000100*uint64(stop) | zeroes&0x00ff00ff00ff00ff
 	for uint(n) < uint(len(out)) {
-		first := load(pos)
+		cell := unsafe.Add(text, pos)
+		word := load(cell, 0)
 		// Sparse tables are mostly runs of zeros: take up to four at once.
-		if differ := first ^ fourZeros; uint16(differ) == 0 && n+4 <= len(out) {
+		if differ := word ^ fourZeros; uint16(differ) == 0 && n+4 <= len(out) {
 			*(*[4]float32)(unsafe.Pointer(&out[n])) = [4]float32{}
 			if differ == 0 {
 				n, pos = n+4, pos+8
@@ -89,34 +104,48 @@ func scanShort(text unsafe.Pointer, pos int, stops uint64, out []float32, tallie
 			n, pos = n+count, pos+2*count
 			continue
 		}
-		low, high := first^stops, load(pos+8)^stops
-		lowBits := bits.TrailingZeros64((low - ones) &^ low & highs)
-		highBits := bits.TrailingZeros64((high-ones)&^high&highs | 1<<63)
-		end := pos + (lowBits+highBits&-(lowBits>>6))>>3
-
-		negative := int((uint64(byte(first)^'-') - 1) >> 63)
-		word := load(pos+negative) ^ zeroes
-		digits := bits.TrailingZeros64(nonDigits(word)|1<<63) >> 3
-		if digits == 0 || byte(load(end)) != byte(stops) {
+		negative := 0
+		if byte(word) == '-' {
+			negative = 1
+		}
+		word ^= zeroes
+		others := nonDigits(word) &^ uint64(negative<<7)
+		if others == 0 {
 			break
 		}
-		whole := eightDigits(word << (-8 * digits & 63))
-		tally := &tallies[n]
-		var value float64
-		if at := pos + negative + digits; at == end {
-			value = float64(int64(whole) ^ -int64(negative) + int64(negative))
-		} else {
-			places := end - at - 1
-			word = (load(at+1) ^ zeroes) << (-8 * places & 63)
-			if Mark(load(at)) != tally.Mark || uint(places-1) > 7 || nonDigits(word) != 0 {
+		end := bits.TrailingZeros64(others) >> 3
+		if end == negative {
+			break
+		}
+		mantissa := eightDigits(word &^ uint64(negative*0xff) << (-8 * end & 63))
+		scale := negative
+		if Mark(byteAt(cell, end)) == tallies[n].Mark {
+			fraction := load(cell, end+1) ^ zeroes
+			// The next byte that is no digit is in the first word, or else in the second.
+			first := bits.TrailingZeros64(others & (others - 1))
+			second := bits.TrailingZeros64(nonDigits(load(cell, 8)^zeroes) | 1<<63)
+			mark := end
+			end = (first + second&-(first>>6)) >> 3
+			places := end - mark - 1
+			if uint(places-1) > 7 {
 				break
 			}
-			mantissa := whole*wholePowersOfTen[places&15] + eightDigits(word)
-			value = float64(int64(mantissa)^-int64(negative)+int64(negative)) / powersOfTen[places&15]
+			mantissa = mantissa*wholePowersOfTen[places] + eightDigits(fraction<<(-8*places&63))
+			scale += 2 * places
 		}
+		if byteAt(cell, end) != stop {
+			break
+		}
+		value := float64(int64(mantissa))/divisors[scale&31] + 0 // -0 + 0 is 0
 		out[n] = float32(value)
-		tally.Add(value)
-		n, pos = n+1, end+1
+		tallies[n].Add(value)
+		n, pos = n+1, pos+end+1
 	}
 	return n, pos
 }
+
+func load(text unsafe.Pointer, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(text, at))[:])
+}
+
+func byteAt(text unsafe.Pointer, at int) byte { return *(*byte)(unsafe.Add(text, at)) }
