@@ -70,12 +70,17 @@ type chunker struct {
 	size     int
 	pending  []byte
 	line     int
+	begun    bool
 }
 
 // next cuts a chunk, in buffer if that is large enough.
 func (c *chunker) next(buffer []byte) (chunk, error) {
 	text := append(buffer[:0], c.pending...)
-	for size := max(c.size, 2*len(text)); ; size = max(size, 2*len(text)) {
+	size := max(c.size, 2*len(text))
+	if !c.begun && c.source.eager {
+		size = 0 // rows that came with the head must not wait for more
+	}
+	for c.begun = true; ; size = max(size, c.size, 2*len(text)) {
 		var err error
 		if text, err = c.source.fill(text, size); err != nil {
 			return chunk{}, err

@@ -92,7 +92,7 @@ func usualWidth(all []record) (width, agreeing, divided, rows int) {
 
 // findDelimiter picks the delimiter that divides the most rows the most evenly.
 func findDelimiter(text []byte, pos, line int) (byte, []record) {
-	best, bestScore, bestDivides := byte(','), 0, false
+	best, bestScore, bestDivides := byte(','), 0.0, false
 	var bestRecords []record
 	for _, d := range delimiters {
 		if bytes.IndexByte(text[pos:], d.character) < 0 {
@@ -100,15 +100,15 @@ func findDelimiter(text []byte, pos, line int) (byte, []record) {
 		}
 		all := splitRecords(text, d.character, pos, line)
 		_, agreeing, divided, rows := usualWidth(all)
-		score := agreeing + divided
+		score := float64(agreeing+divided) / float64(max(rows, 1))
 		better := score > bestScore
 		if d.character == records.Spaces {
-			// Any text has spaces, so they win only over nothing, or over decimal commas.
-			better = agreeing*3 >= rows*2 && score > 0 &&
-				(!bestDivides && better || best == ',' && score >= bestScore && commasAreDecimal(all))
+			// Any text has spaces, so they win only over nothing, or over commas that part no numbers.
+			better = agreeing*2 > rows && (!bestDivides && better ||
+				best == ',' && score >= bestScore && shareOfNumbers(all) > max(shareOfNumbers(bestRecords), 1.0/3))
 		}
 		if better {
-			best, bestScore, bestDivides, bestRecords = d.character, score, divided*3 > rows, all
+			best, bestScore, bestDivides, bestRecords = d.character, score, divided*2 > rows, all
 		}
 	}
 	if bestRecords == nil {
@@ -117,13 +117,17 @@ func findDelimiter(text []byte, pos, line int) (byte, []record) {
 	return best, bestRecords
 }
 
-func commasAreDecimal(all []record) bool {
-	for _, r := range all {
+// shareOfNumbers is the part of the last rows' cells that are numbers.
+func shareOfNumbers(all []record) float64 {
+	const enough = 20
+	numbers, cells := 0, 0
+	for _, r := range all[max(len(all)-enough, 0):] {
 		for _, cell := range r.cells {
-			if at := bytes.IndexByte(cell, ','); at >= 0 && (at == 0 || at == len(cell)-1 || !number.Read(cell).Valid()) {
-				return false
+			if number.Read(cell).Valid() && cell[len(cell)-1] != ',' {
+				numbers++
 			}
 		}
+		cells += filled(r.cells)
 	}
-	return true
+	return float64(numbers) / float64(max(cells, 1))
 }

@@ -178,7 +178,7 @@ func TestHashesSurviveReorderingAndAppending(t *testing.T) {
 // Saved models depend on these values.
 func TestHashesNeverChange(t *testing.T) {
 	table := mustReadText(t, "a,b,c,d\n1.5,Red,1700000001,2024-01-02\n,Grün,5,\n", Options{})
-	if got := fmt.Sprintf("%x", hashesOfAll(table)); got != "GOLD" {
+	if got := fmt.Sprintf("%x", hashesOfAll(table)); got != "[63d6f4322218843 7842cb1e6039747d]" {
 		t.Errorf("got %s", got)
 	}
 }

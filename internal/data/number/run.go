@@ -50,7 +50,7 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 		}
 		// Columns are alike, so after one long or dressed cell expect more.
 		for long := true; long; {
-			if text[pos] == stop && stop != ' ' {
+			if text[pos] == stop && (stop > ' ' || stop == '\t') { // not where spaces may be the delimiter
 				out[n] = math.Float32frombits(BlankBits)
 				tallies[n].Blanks++
 				if n, pos = n+1, pos+1; n == len(out) {

@@ -92,7 +92,7 @@ func (s *Splitter) quoted(text []byte, open int) (cell []byte, next int, err err
 	cell = text[open+1 : end]
 	next, ok := s.after(text, end+1)
 	switch {
-	case !ok && indexEither(cell, 0, s.delimiter, '\n') < len(cell):
+	case !ok && (indexEither(cell, 0, s.delimiter, '\n') < len(cell) || s.delimiter == Spaces && bytes.ContainsAny(cell, "\t\r")):
 		return nil, 0, ErrStrayQuote
 	case !ok: // "Weird" Al: the quotes are part of the text
 		cell, next = s.unquoted(text, open)
