@@ -1,0 +1,83 @@
+package data
+
+import (
+	"math"
+	"time"
+)
+
+// A Cycle is a period of the calendar that gives a date inputs of its own.
+type Cycle string
+
+// The cycles. A week is one input a day; the others are the sine and cosine of their phase and of
+// twice their phase, which can draw two peaks such as the morning and evening rush.
+const (
+	YearCycle Cycle = "year"
+	WeekCycle Cycle = "week"
+	DayCycle  Cycle = "day"
+)
+
+const (
+	secondsInDay  = 24 * 60 * 60
+	secondsInYear = 365.2425 * secondsInDay
+)
+
+// inputs names the cycle's inputs; it is nil for an unknown cycle.
+func (c Cycle) inputs() []string {
+	switch c {
+	case YearCycle:
+		return []string{"year_sin", "year_cos", "year_sin2", "year_cos2"}
+	case WeekCycle:
+		return []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
+	case DayCycle:
+		return []string{"day_sin", "day_cos", "day_sin2", "day_cos2"}
+	}
+	return nil
+}
+
+// encodeCalendar writes the cycles of a Unix time to inputs, which must be zero.
+func encodeCalendar(cycles []Cycle, seconds float64, inputs []float32) {
+	for _, cycle := range cycles {
+		period := float64(secondsInDay)
+		switch cycle {
+		case WeekCycle:
+			inputs[weekday(seconds)] = 1
+			inputs = inputs[7:]
+			continue
+		case YearCycle:
+			period = secondsInYear
+		}
+		turns := seconds / period
+		sin, cos := math.Sincos(2 * math.Pi * (turns - math.Floor(turns)))
+		inputs[0], inputs[1], inputs[2], inputs[3] = float32(sin), float32(cos), float32(2*sin*cos), float32(cos*cos-sin*sin)
+		inputs = inputs[4:]
+	}
+}
+
+// weekday counts from Monday. Unix time began on a Thursday.
+func weekday(seconds float64) int {
+	return int((int64(math.Floor(seconds/secondsInDay))%7 + 10) % 7)
+}
+
+// fitCycles picks the cycles that the training dates can teach: those they go round and vary within.
+func fitCycles(t *Table, rows []int32, f Feature) (cycles []Cycle) {
+	months, weekdays, daysOfMonth, clocks := map[time.Month]bool{}, map[int]bool{}, map[int]bool{}, map[int]bool{}
+	for _, row := range Sample(rows, quantileRows) {
+		if seconds := t.Value(int(row), f.Column); !math.IsNaN(seconds) {
+			date := time.Unix(int64(seconds), 0).UTC()
+			months[date.Month()], weekdays[weekday(seconds)], daysOfMonth[date.Day()] = true, true, true
+			clocks[60*date.Hour()+date.Minute()] = true
+		}
+	}
+	length := float64(f.Max - f.Min)
+	if length >= 0.9*secondsInYear && len(months) > 1 {
+		cycles = append(cycles, YearCycle)
+	}
+	// Monthly figures, dated the first or the last, fall on weekdays that mean nothing.
+	if length >= 7*secondsInDay && len(weekdays) > 1 && len(daysOfMonth) > 4 {
+		cycles = append(cycles, WeekCycle)
+	}
+	if len(clocks) > 1 {
+		cycles = append(cycles, DayCycle)
+	}
+	return cycles
+}
