@@ -26,6 +26,7 @@ type Source int
 // The sources, each beating those before it.
 const (
 	FromDefault Source = iota
+	FromModel
 	FromFile
 	FromVariable
 	FromFlag
@@ -64,7 +65,7 @@ func Load(flags *pflag.FlagSet, preset string) (*Settings, error) {
 		}
 	})
 
-	s := &Settings{origins: map[string]origin{}}
+	s := &Settings{File: path, origins: map[string]origin{}}
 	for _, d := range definitions() {
 		var err error
 		switch value := layers.Get(d.key).(type) {
@@ -130,7 +131,7 @@ func (s *Settings) check() error {
 // Source tells where the value of a setting came from.
 func (s *Settings) Source(key string) Source { return s.origins[key].source }
 
-// IsSet reports whether the user gave the setting, by flag, variable or file.
+// IsSet reports whether the user gave the setting, by flag, variable or file, or a model did.
 func (s *Settings) IsSet(key string) bool { return s.Source(key) != FromDefault }
 
 // Errorf formats an Error about a setting, led by the place where the user gave it.
@@ -155,4 +156,28 @@ func (s *Settings) Clone() *Settings {
 	clone := *s
 	clone.origins = maps.Clone(s.origins)
 	return &clone
+}
+
+// Inherit gives the settings named, where the user has not, the values that a model recorded
+// through Values and JSON. The rest follow the preset, which may be among those inherited.
+func (s *Settings) Inherit(recorded map[string]any, names ...string) error {
+	for _, d := range selected(names) {
+		value, found := recorded[d.key]
+		if !found || s.IsSet(d.key) {
+			continue
+		}
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		inherited := given{origin: origin{FromModel, "the model"}}
+		for _, item := range items {
+			inherited.values = append(inherited.values, fmt.Sprint(item))
+		}
+		if err := s.apply(d, inherited); err != nil {
+			return err
+		}
+	}
+	s.applyDefaults(s.Preset)
+	return nil
 }

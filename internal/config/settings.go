@@ -25,6 +25,7 @@ type Settings struct {
 	Training
 	Running
 
+	File    string // the config file, if there is one
 	origins map[string]origin
 }
 

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/engine"
+)
+
+func (a *app) newPerceptronCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "perceptron",
+		Short: "Fit a single neuron and print its equation",
+		Long: `Fit a single neuron and print its equation: the least-squares line for a numeric target, a
+separating plane for two classes. A model is saved only if the flag --model is given.`,
+		Example: `  nnc perceptron --data samples/houses.csv --target price
+  nnc perceptron --data samples/penguins.csv --target sex --model sex.bin`,
+		Args: noArguments,
+	}
+	settings := []string{
+		"Files", "target", "features", "ignore", "categorical", "numeric", "task", "positive", "Reading", "Split",
+		"activation", "scaling", "optimizer", "learning_rate", "schedule", "epochs", "batch_size", "shuffle",
+		"momentum_decay", "scaling_decay", "patience", "min_delta", "min_epochs", "time_limit", "seed", "Running",
+	}
+	a.withSettings(command, config.Perceptron, settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		path := ""
+		if job.Settings.Source("model") == config.FromFlag {
+			path = job.Settings.Model
+		}
+		return untilSignal(ctx, func(ctx context.Context) error {
+			result, err := job.Perceptron(ctx, path)
+			if err != nil {
+				return err
+			}
+			return a.terminal.Result(result)
+		})
+	})
+	command.Flag("model").DefValue = ""
+	return command
+}

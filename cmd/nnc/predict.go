@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/data"
+	"nnc/internal/engine"
+	"nnc/internal/model"
+	"nnc/internal/persist"
+)
+
+type predictOptions struct {
+	keep          []string
+	output        string
+	probabilities bool
+}
+
+func (a *app) newPredictCommand() *cobra.Command {
+	var o predictOptions
+	command := &cobra.Command{
+		Use:   "predict [FEATURE...]",
+		Short: "Answer for one row typed inline, or for every row of a file",
+		Long: `Answer for one row typed inline, or for every row of a file. Inline features come in the order
+of the training file's columns, or as NAME=VALUE in any order; NA stands for an unknown one.`,
+		Example: `  nnc predict 1800 3 -1.5
+  nnc predict sqft=1800 bedrooms=3 yard=1500
+  nnc predict --data rows.csv --keep id --probabilities > answers.csv`,
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&o.keep, "keep", nil, "`columns` of --data to copy in front of the answers")
+	flags.StringVarP(&o.output, "output", "o", "", "write the answers to this `path`")
+	flags.BoolVar(&o.probabilities, "probabilities", false, "also give each class's probability")
+	settings := []string{"data", "model", "positive", "threshold", "Reading", "threads", "kernel"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, features []string) error {
+		return a.predict(ctx, job, features, o)
+	})
+}
+
+func (a *app) predict(ctx context.Context, job *engine.Job, features []string, o predictOptions) error {
+	s := job.Settings
+	if o.output == "-" {
+		o.output = ""
+	}
+	if o.output != "" {
+		if err := job.CheckOutput(o.output, s.Model); err != nil {
+			return err
+		}
+	}
+	// In a config these describe the training table, which is not what is to be predicted.
+	if s.Source("max_rows") == config.FromFile {
+		s.MaxRows = 0
+	}
+	fromFile := s.Source("data") == config.FromFlag || s.Source("data") == config.FromVariable && len(features) == 0
+	switch {
+	case fromFile && len(features) > 0:
+		return config.Errorf("give features or --data, not both")
+	case !fromFile && len(o.keep) > 0:
+		return config.Errorf("--keep copies columns of a file; name one with --data")
+	}
+	m, err := job.OpenModel()
+	switch {
+	case err != nil:
+		return err
+	case o.probabilities && m.Task() != model.Classification:
+		return config.Errorf("--probabilities is for classes, and %s predicts numbers", s.Model)
+	case !fromFile && len(features) == 0:
+		return config.Errorf("name a file with --data, or give the features: %s", data.ListNames(m.Names(m.Positions)))
+	}
+
+	answers := a.terminal.Answers(m, o.probabilities, o.output != "")
+	deliver := func(write func(io.Writer) error) error {
+		if o.output != "" {
+			return persist.Replace(o.output, write)
+		}
+		return write(a.terminal.Results())
+	}
+	if fromFile {
+		return untilSignal(ctx, func(ctx context.Context) error {
+			defer a.terminal.ClearBar()
+			return deliver(func(w io.Writer) error { return job.PredictFile(ctx, m, o.keep, answers, w) })
+		})
+	}
+	outputs, err := job.PredictInline(m, features)
+	if err != nil {
+		return err
+	}
+	return deliver(func(w io.Writer) error {
+		_, err := io.WriteString(w, answers.Inline(outputs))
+		return err
+	})
+}
+
+// protectNegativeNumbers moves the arguments that are not flags behind a "--", so that -1.5 is one
+// of them. The first stays in front: it is the command's name.
+func protectNegativeNumbers(command *cobra.Command, args []string) []string {
+	var flags, plain []string
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			plain = append(plain, args[i+1:]...)
+			break
+		}
+		if len(arg) < 2 || arg[0] != '-' || arg[1] != '-' && (arg[1] > unicode.MaxASCII || !unicode.IsLetter(rune(arg[1]))) {
+			plain = append(plain, arg)
+			continue
+		}
+		flags = append(flags, arg)
+		flag := command.Flags().Lookup(strings.TrimPrefix(arg, "--"))
+		if len(arg) == 2 {
+			flag = command.Flags().ShorthandLookup(arg[1:])
+		}
+		if flag != nil && flag.NoOptDefVal == "" {
+			if i++; i == len(args) {
+				return append(plain[:1:1], flags...) // for pflag to say that the value is missing
+			}
+			flags = append(flags, args[i])
+		}
+	}
+	return slices.Concat(plain[:1], flags, []string{"--"}, plain[1:])
+}

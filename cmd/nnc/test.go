@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/engine"
+)
+
+func (a *app) newTestCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "test",
+		Short: "Score a model on rows it was not trained on",
+		Long: `Score a model on rows it was not trained on. Given the training table, even saved anew,
+reordered or grown, it scores only the rows that training held out.`,
+		Example: `  nnc test --config configs/penguins.yaml
+  nnc test --data new.csv --model houses.bin --json`,
+		Args: noArguments,
+	}
+	settings := []string{"Files", "positive", "threshold", "Reading", "threads", "kernel"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		return untilSignal(ctx, func(ctx context.Context) error {
+			score, err := job.Test(ctx)
+			if err != nil {
+				return err
+			}
+			return a.terminal.Score(score)
+		})
+	})
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/engine"
+)
+
+func (a *app) newTrainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "train",
+		Short: "Train a model on a CSV file and save it",
+		Long: `Train a model on a CSV file and save it. A fifth of the rows is held out to test it.
+The defaults shown are those of --preset auto.`,
+		Example: `  nnc train --data houses.csv --target price
+  nnc train --config configs/penguins.yaml --hidden 32,16 --epochs 200
+  nnc train --data more.csv --from networkWeights.bin --learning-rate 0.0005`,
+		Args: noArguments,
+	}
+	from := command.Flags().String("from", "", "go on from the model at this `path`, keeping its network, columns and scaling")
+	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training", "Running"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		return untilSignal(ctx, func(ctx context.Context) error {
+			result, err := job.Train(ctx, *from)
+			if err != nil {
+				return err
+			}
+			return a.terminal.Result(result)
+		})
+	})
+}

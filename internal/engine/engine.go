@@ -1,0 +1,82 @@
+// Package engine carries out whole jobs: it reads, splits, fits, judges and saves. It prints
+// nothing itself, but tells a Reporter what the user should know.
+package engine
+
+import (
+	"os"
+	"runtime"
+
+	"nnc/internal/config"
+	"nnc/internal/data"
+	"nnc/internal/kernel"
+	"nnc/internal/persist"
+	"nnc/internal/train"
+)
+
+// A Reporter hears of a job while it runs.
+type Reporter interface {
+	Notef(format string, args ...any) // worth knowing
+	Warnf(format string, args ...any) // may make the result other than the user expects
+	Loading(done, total int64)        // bytes; total is 0 if unknown
+	Training(Progress)
+}
+
+// Progress is how far training has come.
+type Progress struct {
+	train.Progress
+	Epochs   int
+	Equation func() *Equation // of a perceptron as it stands; otherwise nil
+}
+
+// A Job is settings with the means to act on them.
+type Job struct {
+	Settings *config.Settings
+	Reporter Reporter
+	Kernel   *kernel.Set
+	Threads  int
+}
+
+// NewJob resolves the settings that depend on the machine.
+func NewJob(s *config.Settings, r Reporter) (*Job, error) {
+	k, err := kernel.Select(s.Kernel)
+	if err != nil {
+		return nil, s.Errorf("kernel", "%w", err)
+	}
+	threads := runtime.GOMAXPROCS(0)
+	if s.Threads > 0 {
+		threads = s.Threads
+	}
+	return &Job{Settings: s, Reporter: r, Kernel: k, Threads: threads}, nil
+}
+
+// ReadOptions turns the settings into the reader's options. The schema is a model's, or nil.
+func (j *Job) ReadOptions(schema *data.Schema) data.Options {
+	s := j.Settings
+	o := data.Options{
+		Delimiter: s.Delimiter, Decimal: s.Decimal, SkipRows: s.SkipRows, MaxRows: s.MaxRows,
+		Encoding: s.Encoding, DateFormat: s.DateFormat, Missing: s.Missing,
+		Target: s.Target, Features: s.Features, Ignore: s.Ignore, Categorical: s.Categorical, Numeric: s.Numeric,
+		Schema: schema, Threads: j.Threads, Progress: j.Reporter.Loading,
+	}
+	if s.IsSet("header") {
+		o.Header = &s.Header
+	}
+	return o
+}
+
+// CheckOutput refuses, before any work is done, a path that cannot be written or that is one of
+// the inputs. The data files and the config always count as inputs.
+func (j *Job) CheckOutput(path string, inputs ...string) error {
+	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
+		for _, name := range append(inputs, j.Settings.Data, j.Settings.TestData, j.Settings.File) {
+			input, err := os.Stat(name)
+			if name == "-" {
+				input, err = os.Stdin.Stat()
+			}
+			if err == nil && os.SameFile(input, output) {
+				return config.Errorf("%s is also an input, and writing it would destroy that; choose another path", path)
+			}
+		}
+	}
+	return persist.CheckWritable(path)
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"nnc/internal/config"
+	"nnc/internal/data"
+	"nnc/internal/model"
+	"nnc/internal/suggest"
+)
+
+// Fit trains a new model on the training and validation rows of a dataset, whose other rows it
+// never looks at. It writes what it works out into the job's settings, so runs side by side each
+// need a Job with a Clone of them.
+func (j *Job) Fit(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+	m, err := j.newModel(d, sides.Train)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := j.trainMembers(ctx, m, d.Table, sides)
+	return m, run, err
+}
+
+// newModel makes all of a model but its members, from the training rows alone.
+func (j *Job) newModel(d *Dataset, training []int32) (*model.Model, error) {
+	s, t := j.Settings, d.Table
+	m := &model.Model{Schema: t.Schema(d.Inputs, d.Targets), Positions: d.Positions, Classes: d.Classes}
+	if err := chooseOutput(s, m.Task()); err != nil {
+		return nil, err
+	}
+	var err error
+	if m.Encoder, err = data.FitEncoder(t, training, d.Inputs, data.Scaling(s.Scaling), j.Threads); err != nil {
+		return nil, err
+	}
+	m.Features = m.Encoder.Features
+	if m.Encoder.Width() == 0 {
+		return nil, fmt.Errorf("%s: the features are all missing in the training rows", t.Name)
+	}
+	if m.Classes != nil {
+		m.Counts = m.Classes.Count(t, training)
+		m.Threshold = s.Threshold
+		if m.Binary() && m.Counts[1] <= m.Counts[0] {
+			m.Positive = 1
+		}
+		if err := j.checkCounts(m, t); err != nil {
+			return nil, err
+		}
+	} else {
+		m.Targets = data.FitTargets(t, training, d.Targets, data.Scaling(s.Scaling))
+		if err := bringWithinReach(s, m); err != nil {
+			return nil, err
+		}
+	}
+	return m, j.applyDecision(m)
+}
+
+func (j *Job) checkCounts(m *model.Model, t *data.Table) error {
+	var absent []string
+	for class, rows := range m.Counts {
+		if rows == 0 {
+			absent = append(absent, m.Classes.Labels[class])
+		}
+	}
+	if len(absent) == len(m.Counts)-1 {
+		return fmt.Errorf("%s: the training rows hold a single class, as every row of %s was held out; change split or group", t.Name, quote(absent))
+	}
+	if absent != nil {
+		j.Reporter.Warnf("no training row is of class %s, so the model cannot learn it; see split and group", quote(absent))
+	}
+	return nil
+}
+
+// bringWithinReach rescales the targets that a bounded output could not produce.
+func bringWithinReach(s *config.Settings, m *model.Model) error {
+	low, high := 0.0, 1.0
+	switch s.OutputActivation {
+	case "sigmoid":
+	case "tanh":
+		low = -1
+	case "relu", "leaky_relu", "silu":
+		high = math.Inf(1)
+	default:
+		return nil
+	}
+	margin := (1 - low) / 10 // the ends of a sigmoid are flat, and learn slowly
+	for i := range m.Targets {
+		switch target := &m.Targets[i]; {
+		case s.Scaling != string(data.NoScaling):
+			if target.Encode(target.Min) < low || target.Encode(target.Max) > high-margin || high == 1 {
+				target.MapOnto(low+margin, 1-margin)
+			}
+		case target.Min < low || target.Max > high:
+			return s.Errorf("scaling", "%q runs from %.6g to %.6g, but a %s output only from %g to %g; choose a scaling other than none",
+				m.TargetNames()[i], target.Min, target.Max, s.OutputActivation, low, high)
+		}
+	}
+	return nil
+}
+
+// applyDecision lets the settings positive and threshold override the model's own.
+func (j *Job) applyDecision(m *model.Model) error {
+	s := j.Settings
+	for _, key := range []string{"positive", "threshold"} {
+		if s.IsSet(key) && !m.Binary() && (key == "positive" || s.Threshold != 0.5) {
+			return s.Errorf(key, "%s applies only to a target with two classes", key)
+		}
+	}
+	if s.IsSet("threshold") {
+		m.Threshold = s.Threshold
+	}
+	if !s.IsSet("positive") {
+		return nil
+	}
+	labels := m.Classes.Labels
+	class := slices.IndexFunc(labels, func(label string) bool { return data.Fold(label) == data.Fold(s.Positive) })
+	if value, err := strconv.ParseFloat(s.Positive, 64); class < 0 && err == nil {
+		class = slices.Index(m.Classes.Values, value)
+	}
+	switch {
+	case class < 0:
+		return s.Errorf("positive", "positive must be one of %s, not %q; did you mean %q?", quote(labels), s.Positive, suggest.Nearest(s.Positive, labels))
+	case class == m.Positive || m.Members == nil:
+	case m.IsThreshold():
+		return s.Errorf("positive", "this perceptron's positive class is %q, and only training can change it", labels[m.Positive])
+	case !s.IsSet("threshold"):
+		m.Threshold = 1 - m.Threshold // the same boundary, seen from the other class
+	}
+	m.Positive = class
+	return nil
+}

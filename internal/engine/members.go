@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"nnc/internal/data"
+	"nnc/internal/memory"
+	"nnc/internal/model"
+	"nnc/internal/network"
+	"nnc/internal/train"
+)
+
+// A Run is the record of training a model's members.
+type Run struct {
+	History   []train.Epoch
+	BestEpoch int
+	Stop      train.Reason
+	Precision network.Precision
+}
+
+// trainMembers gives a model that has its encoder and targets its trained networks. It goes on
+// from the members that the model has, if any.
+func (j *Job) trainMembers(ctx context.Context, m *model.Model, t *data.Table, sides data.Sides) (*Run, error) {
+	s := j.Settings
+	completeRecipe(s, len(sides.Train), len(sides.Validation) > 0)
+	spec, options := networkSpec(s, m), j.trainOptions()
+	options.BatchSize = min(options.BatchSize, len(sides.Train))
+	if err := j.checkSize(spec, options, t); err != nil {
+		return nil, err
+	}
+	if m.Members == nil {
+		net := network.New(spec)
+		net.Initialize(network.Init(s.Init), s.InitGain, s.Seed)
+		m.Members = []model.Member{{Spec: spec, Weight: 1, Network: net}}
+	}
+	return runTrainer(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options,
+		func(p train.Progress) { j.Reporter.Training(Progress{Progress: p, Epochs: options.Epochs}) })
+}
+
+func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table) error {
+	if err := spec.Validate(); err != nil {
+		return j.Settings.Errorf("hidden", "%w", err)
+	}
+	room := memory.Limit() - 4*int64(t.Len())*int64(len(t.Columns))
+	if need := train.Bytes(spec, options); need > room || need < 0 {
+		return j.Settings.Errorf("hidden", "training a network of %d weights takes %s of memory, and there is %s; make hidden or batch_size smaller",
+			spec.Parameters(), memory.Size(need), memory.Size(max(room, 0)))
+	}
+	return nil
+}
+
+// runTrainer returns the record so far even when it fails.
+func runTrainer(ctx context.Context, net *network.Network, training, validation network.Examples, o train.Options, observe func(train.Progress)) (*Run, error) {
+	trainer, err := train.New(net, training, validation, o)
+	if err != nil {
+		return nil, err
+	}
+	err = trainer.Run(ctx, observe)
+	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
+		err = divergence(diverged, o.LearningRate)
+	}
+	state := trainer.State()
+	return &Run{state.History, state.BestEpoch, state.Stop, trainer.Precision()}, err
+}
+
+func divergence(cause error, rate float64) error {
+	return fmt.Errorf("%w; nothing was saved. Try a learning_rate below %g", cause, rate)
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"nnc/internal/config"
+	"nnc/internal/data"
+	"nnc/internal/model"
+	"nnc/internal/persist"
+)
+
+// A Score is what test found. Its JSON is the --json output.
+type Score struct {
+	Task      model.Task               `json:"task"`
+	Rows      int                      `json:"rows"`
+	HeldOut   bool                     `json:"held_out_only"` // the file was the training table
+	Metrics   model.Metrics            `json:"metrics"`
+	Baseline  model.Metrics            `json:"baseline"`
+	ByTarget  map[string]model.Metrics `json:"targets,omitempty"` // when there are several
+	Labels    []string                 `json:"labels,omitempty"`
+	Confusion [][]int                  `json:"confusion,omitempty"` // by true class, then by answer
+
+	Model    *model.Model    `json:"-"`
+	Outcomes *model.Outcomes `json:"-"`
+}
+
+// OpenModel loads the model that the settings name, with their positive and threshold.
+func (j *Job) OpenModel() (*model.Model, error) {
+	m, err := persist.Load(j.Settings.Model)
+	if err != nil {
+		return nil, err
+	}
+	return m, j.applyDecision(m)
+}
+
+// Test scores a saved model on rows that it was not fitted on.
+func (j *Job) Test(ctx context.Context) (*Score, error) {
+	s := j.Settings
+	path := s.Data
+	if s.TestData != "" && s.Source("test_data") >= s.Source("data") {
+		path = s.TestData
+	}
+	if path == "" {
+		return nil, errNoData
+	}
+	m, err := j.OpenModel()
+	if err != nil {
+		return nil, err
+	}
+	test, err := j.readTestRows(ctx, path, m.Schema, m.Split)
+	if err != nil {
+		return nil, err
+	}
+	outcomes, err := m.Outcomes(ctx, test.table, test.rows, j.Kernel, j.Threads)
+	if err != nil {
+		return nil, err
+	}
+	score := &Score{
+		Task: m.Task(), Rows: len(test.rows), HeldOut: test.heldOut,
+		Metrics: outcomes.Metrics(), Baseline: outcomes.Baseline().Metrics(), Model: m, Outcomes: outcomes,
+	}
+	if m.Classes != nil {
+		score.Labels, score.Confusion = m.Classes.Labels, outcomes.Confusion()
+	} else if len(m.Targets) > 1 {
+		score.ByTarget = map[string]model.Metrics{}
+		for target, name := range m.TargetNames() {
+			score.ByTarget[name] = outcomes.MetricsOf(target)
+		}
+	}
+	j.warnOfUnknownClasses(test.table, outcomes)
+	for _, row := range test.rows {
+		if outlier := m.Encoder.Outlier(test.table, int(row)); outlier != nil {
+			j.warnOfOutlier(m, test.table.Name, outlier)
+			break
+		}
+	}
+	j.warnIfNoBetter(m, score.Metrics, score.Baseline, score.Rows, "test")
+	return score, nil
+}
+
+type testRows struct {
+	table   *data.Table
+	rows    []int32
+	heldOut bool
+}
+
+// readTestRows reads a file and keeps the rows that a model with this split has not seen.
+func (j *Job) readTestRows(ctx context.Context, path string, schema *data.Schema, split *data.Split) (*testRows, error) {
+	t, rows, err := j.readUnder(ctx, path, schema)
+	if err != nil {
+		return nil, err
+	}
+	unseen, overlap, err := split.Unseen(t, rows)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(unseen) == 0:
+		return nil, config.Errorf("%s is the table that the model is trained on, and none of these rows is held out; "+
+			"test on other rows, or train with a test_fraction above 0", t.Name)
+	case overlap.SameTable:
+		j.Reporter.Notef("%s holds rows that the model was trained on, so only the %d held out of its %d are scored", t.Name, len(unseen), len(rows))
+	case overlap.Unknown:
+		j.Reporter.Warnf("%s lacks the group column %s, so there is no telling whether the model has seen its rows", t.Name, quoteColumns(t, split.Columns))
+	case overlap.Rows > 0:
+		j.Reporter.Warnf("%s shares about %s with the training table, which may flatter the score", t.Name, count(overlap.Rows, "row"))
+	}
+	return &testRows{t, unseen, overlap.SameTable}, nil
+}
+
+// readUnder reads a file with a model's column types, and lists its rows that have a target.
+func (j *Job) readUnder(ctx context.Context, path string, schema *data.Schema) (*data.Table, []int32, error) {
+	t, err := j.read(ctx, path, schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	unseen := make([]int, len(t.Columns))
+	for column := range unseen {
+		unseen[column] = t.Columns[column].Unseen
+	}
+	j.warnOfUnseenLevels(schema, t.Name, unseen)
+	rows, err := j.rowsWithTargets(t, schema.Targets)
+	return t, rows, err
+}
+
+// warnOfUnseenLevels takes a count of cells for each of the schema's columns.
+func (j *Job) warnOfUnseenLevels(schema *data.Schema, file string, unseen []int) {
+	const most = 10
+	var counts []string
+	for _, column := range schema.Inputs {
+		if unseen[column] > 0 {
+			counts = append(counts, fmt.Sprintf("%d in %q", unseen[column], schema.Columns[column].Name))
+		}
+	}
+	if len(counts) > most {
+		counts = append(counts[:most], "more in "+count(len(counts)-most, "other column"))
+	}
+	if counts != nil {
+		j.Reporter.Warnf("%s has categories that training never saw, treated as unknown: %s", file, strings.Join(counts, ", "))
+	}
+}
+
+func (j *Job) warnOfUnknownClasses(t *data.Table, o *model.Outcomes) {
+	if unknown := len(slices.DeleteFunc(slices.Clone(o.Class), func(class int32) bool { return class >= 0 })); unknown > 0 {
+		j.Reporter.Warnf("%s has %s of a class that the model does not know, counted as wrong", t.Name, count(unknown, "row"))
+	}
+}
+
+func (j *Job) warnOfOutlier(m *model.Model, file string, o *data.Outlier) {
+	c, place := &m.Schema.Columns[o.Column], ""
+	if file != "" {
+		place = fmt.Sprintf("%s, line %d, and perhaps later ones: ", file, o.Line)
+	}
+	j.Reporter.Warnf("%s%q is %s, far outside the training range of %s to %s, so the answer is a guess",
+		place, c.Name, describeValue(c, o.Value), describeValue(c, o.Min), describeValue(c, o.Max))
+}
+
+func describeValue(c *data.Column, value float64) string {
+	if c.Kind == data.Date {
+		return time.Unix(int64(value), 0).UTC().Format(time.DateOnly)
+	}
+	if c.Offset == 0 {
+		return strconv.FormatFloat(value, 'f', -1, 32)
+	}
+	return strconv.FormatFloat(value, 'f', 2, 64)
+}

@@ -1,0 +1,120 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"nnc/internal/data"
+	"nnc/internal/kernel"
+)
+
+// Outcomes are a model's answers for some rows beside the true values: what every metric is made from.
+type Outcomes struct {
+	model *Model
+	Rows  int
+
+	// Regression: by target, then by row, in the target's units.
+	Actual, Predicted [][]float64
+
+	// Classification: by row. Class is -1 for a label that the model does not have.
+	Class, Answer []int32
+	Likelihood    []float32 // the probability given to the true class
+	Score         []float32 // of two classes, the probability given to the positive one
+}
+
+// Outcomes predicts the rows, none of which may lack a target, on several threads.
+func (m *Model) Outcomes(ctx context.Context, t *data.Table, rows []int32, k *kernel.Set, threads int) (*Outcomes, error) {
+	const rowsBetweenChecks = 4096
+	o := m.newOutcomes(t, rows)
+	var failure error
+	var lock sync.Mutex
+	data.InParallel(len(rows), int(m.Members[0].Spec.Parameters()/256)+1, threads, func(from, to int) {
+		p := m.NewPredictor(k)
+		var err error
+		for ; from < to && err == nil; from += rowsBetweenChecks {
+			err = p.Each(t, rows[from:min(from+rowsBetweenChecks, to)], func(i int, outputs []float32) { o.record(from+i, outputs) })
+			err = cmp.Or(err, ctx.Err())
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		failure = cmp.Or(failure, err)
+	})
+	return o, failure
+}
+
+// Baseline gives the outcomes of knowing nothing of a row: the answer is always the training rows'
+// mean, or their commonest class with its share as the probability.
+func (o *Outcomes) Baseline() *Outcomes {
+	m, b := *o.model, *o
+	m.Threshold, b.model = 0.5, &m
+	b.allocate()
+	var outputs []float32
+	for _, count := range m.Counts {
+		outputs = append(outputs, float32(count))
+	}
+	for target := range m.Targets {
+		b.Predicted[target] = slices.Repeat([]float64{m.Targets[target].Mean}, o.Rows)
+	}
+	for i := range b.Class {
+		b.record(i, outputs)
+	}
+	return &b
+}
+
+func (m *Model) newOutcomes(t *data.Table, rows []int32) *Outcomes {
+	o := &Outcomes{model: m, Rows: len(rows)}
+	if m.Classes != nil {
+		o.Class = m.Classes.Of(t, rows)
+	}
+	for _, target := range m.Targets {
+		actual := make([]float64, len(rows))
+		for i, row := range rows {
+			actual[i] = t.Value(int(row), target.Column)
+		}
+		o.Actual = append(o.Actual, actual)
+	}
+	o.allocate()
+	return o
+}
+
+func (o *Outcomes) allocate() {
+	n := len(o.Class)
+	o.Answer, o.Likelihood, o.Score = make([]int32, n), make([]float32, n), make([]float32, n)
+	o.Predicted = make([][]float64, len(o.Actual))
+	for target := range o.Predicted {
+		o.Predicted[target] = make([]float64, o.Rows)
+	}
+}
+
+func (o *Outcomes) record(i int, outputs []float32) {
+	m := o.model
+	if m.Classes == nil {
+		for target, output := range outputs {
+			o.Predicted[target][i] = m.Targets[target].Decode(output)
+		}
+		return
+	}
+	o.Answer[i] = int32(m.Class(outputs))
+	if class := o.Class[i]; class >= 0 {
+		o.Likelihood[i] = float32(probability(outputs, int(class)))
+	}
+	if m.Binary() {
+		o.Score[i] = float32(probability(outputs, m.Positive))
+	}
+}
+
+// Confusion counts rows by true class, then by answer. Rows of an unknown class are left out.
+func (o *Outcomes) Confusion() [][]int {
+	counts := make([][]int, o.model.Outputs())
+	for class := range counts {
+		counts[class] = make([]int, len(counts))
+	}
+	for i, class := range o.Class {
+		if class >= 0 {
+			counts[class][o.Answer[i]]++
+		}
+	}
+	return counts
+}

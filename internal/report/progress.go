@@ -1,0 +1,98 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"nnc/internal/engine"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	barSteps    = 1000
+)
+
+// progress is the state of the one bar, which shows loading and then training.
+type progress struct {
+	bar          *progressbar.ProgressBar
+	phase        string
+	began, drawn time.Time
+}
+
+// Loading draws a bar once reading has taken long enough to need one.
+func (t *Terminal) Loading(done, total int64) {
+	if !t.due("loading", 3*redrawEvery) {
+		return
+	}
+	fraction := 0.0
+	if total > 0 {
+		fraction = float64(done) / float64(total)
+	}
+	t.draw(fraction, fmt.Sprintf("reading %d MB", done>>20))
+}
+
+// Training draws a bar in a terminal, and prints a line every PrintInterval epochs.
+func (t *Terminal) Training(p engine.Progress) {
+	due := t.due("training", 0)
+	interval := t.PrintInterval
+	if interval < 0 && (t.width == 0 || p.Equation != nil) {
+		interval = (p.Epochs + 9) / 10
+	}
+	if p.EpochDone && interval > 0 && !t.Quiet && (p.Number%interval == 0 || p.Number == 1 && t.PrintInterval < 0) {
+		line := fmt.Sprintf("%s  %.2fs", describeEpoch(p), time.Since(t.progress.began).Seconds())
+		if p.Equation != nil {
+			line += "  " + formatEquation(p.Equation(), 8)
+		}
+		t.say(line)
+	}
+	if due {
+		t.draw(p.Fraction, fmt.Sprintf("%s  rate %.2g", describeEpoch(p), p.Rate))
+	}
+}
+
+func describeEpoch(p engine.Progress) string {
+	total := fmt.Sprint(p.Epochs)
+	text := fmt.Sprintf("epoch %*d/%s  loss %-9.4g", len(total), p.Number, total, p.TrainLoss)
+	if !math.IsNaN(p.ValidationLoss) {
+		text += fmt.Sprintf(" val %-9.4g", p.ValidationLoss)
+	}
+	return text
+}
+
+// due notes the phase, and reports whether it is time to draw.
+func (t *Terminal) due(phase string, delay time.Duration) bool {
+	p := &t.progress
+	if p.phase != phase {
+		t.ClearBar()
+		*p = progress{phase: phase, began: time.Now()}
+	}
+	return t.width > 0 && !t.Quiet && time.Since(p.began) >= delay && time.Since(p.drawn) >= redrawEvery
+}
+
+// draw works out the time left itself, as the bar is made anew after each printed line.
+func (t *Terminal) draw(fraction float64, description string) {
+	const barWidth, leastWidth = 8, 16
+	p := &t.progress
+	if fraction > 0 {
+		left := time.Duration(float64(time.Since(p.began)) * (1 - fraction) / fraction)
+		description += fmt.Sprintf("  %s left", left.Round(time.Second))
+	}
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(t.Err), progressbar.OptionSetWidth(barWidth),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+	}
+	p.bar.Describe(description[:max(0, min(len(description), t.width-leastWidth-3))])
+	_ = p.bar.Set(min(int(fraction*barSteps), barSteps-1)) // a bar that cannot be drawn is no reason to stop
+	p.drawn = time.Now()
+}
+
+// ClearBar removes the bar, if one is showing, so that something else can be written.
+func (t *Terminal) ClearBar() {
+	if p := &t.progress; p.bar != nil {
+		_ = p.bar.Clear()
+		p.bar = nil
+	}
+}
