@@ -18,6 +18,7 @@ func (p *parser) value(column int, cell []byte, row []float32) error {
 	}
 	value, valid := math.NaN(), false
 	if plan.kind == Number {
+		cell = plan.withoutUnit(cell)
 		r := number.Read(cell)
 		if valid = r.Valid(); valid {
 			e.observeNumber(r, cell, p.line, 1)
@@ -51,6 +52,13 @@ func (p *parser) value(column int, cell []byte, row []float32) error {
 		storeExact(row[plan.exactAt:], value)
 	}
 	return nil
+}
+
+func (p *plan) withoutUnit(cell []byte) []byte {
+	if p.unit == "" || string(number.Unit(cell)) != p.unit {
+		return cell
+	}
+	return bytes.TrimSpace(cell[:len(cell)-len(p.unit)])
 }
 
 // text reads a cell of a column with too many different texts to list.

@@ -36,6 +36,7 @@ type Column struct {
 	// Levels are sorted, each in its commonest spelling. Under a Schema its
 	// levels come first, so a cell at or past their count is an unseen one.
 	Levels       []string `json:"levels,omitempty"`
+	Unit         string   `json:"unit,omitempty"` // written after each number, as in 5 kg
 	DecimalComma bool     `json:"decimal_comma,omitempty"`
 	DateFormat   string   `json:"date_format,omitempty"` // only where the cells alone may not tell
 	// Unused is empty for a useful column, and for one that Options.Features names.
@@ -95,7 +96,7 @@ func (s *Schema) Names() []string { return namesOf(s.Columns) }
 func (c *Column) stored() Column {
 	return Column{
 		Name: c.Name, Kind: c.Kind, Offset: c.Offset, Levels: slices.Clip(c.Levels),
-		DecimalComma: c.DecimalComma, DateFormat: c.DateFormat, Unused: c.Unused,
+		Unit: c.Unit, DecimalComma: c.DecimalComma, DateFormat: c.DateFormat, Unused: c.Unused,
 	}
 }
 

@@ -94,7 +94,7 @@ func (p *pass) describeValues(c *Column, column int) {
 	}
 	switch {
 	case plan.kind == Number:
-		c.DecimalComma = plan.mark == number.Comma && e.hasMarks()
+		c.Unit, c.DecimalComma = plan.unit, plan.mark == number.Comma && e.hasMarks()
 	case plan.dates.HasPattern():
 		c.DateFormat = p.options.DateFormat
 	case plan.dates.Order != date.NoOrder:

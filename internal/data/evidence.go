@@ -59,6 +59,8 @@ type evidence struct {
 	spaced                 int      // texts of several words
 	words                  []uint32 // hashes of the texts, until there are more than fewTexts
 
+	units map[string]share // texts that are a number and a unit, until there are more than mostUnits
+
 	// Numbers that need a decimal point, a decimal comma, or to be told which.
 	point, comma, eitherMark example
 	// Dates that each order cannot read, and one whose value depends on the order.
@@ -115,6 +117,9 @@ func (e *evidence) observeText(cell []byte, line, rows int) {
 	if bytes.IndexByte(cell, ' ') >= 0 {
 		e.spaced += rows
 	}
+	if unit := number.Unit(cell); unit != nil && len(e.units) <= mostUnits {
+		e.addUnit(string(unit), share{rows: rows, spellings: 1})
+	}
 	if len(e.words) <= fewTexts {
 		e.addWord(labelWord(levelKey(nil, cell)))
 	}
@@ -137,6 +142,16 @@ func (e *evidence) spell(value float64, text string) bool {
 	return true
 }
 
+const mostUnits = 8
+
+func (e *evidence) addUnit(unit string, more share) {
+	if e.units == nil {
+		e.units = map[string]share{}
+	}
+	more.merge(e.units[unit])
+	e.units[unit] = more
+}
+
 func (e *evidence) addWord(word uint32) {
 	if !slices.Contains(e.words, word) {
 		e.words = append(e.words, word)
@@ -155,6 +170,9 @@ func (e *evidence) merge(other *evidence) {
 	}
 	for value, text := range other.spelled {
 		e.spell(value, text)
+	}
+	for unit, more := range other.units {
+		e.addUnit(unit, more)
 	}
 	e.point.merge(other.point)
 	e.comma.merge(other.comma)

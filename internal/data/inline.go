@@ -58,6 +58,7 @@ func (r *reader) planTypedCell(column, field int, cell []byte) {
 	plan.field, plan.mark = field, number.NoMark
 	switch plan.kind {
 	case Number:
+		cell = plan.withoutUnit(cell)
 		if !math.IsNaN(number.Read(cell).Under(number.NoMark)) {
 			return
 		}

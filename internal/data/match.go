@@ -51,7 +51,7 @@ func (r *reader) planFromSchema() {
 	r.columns, r.plans = make([]Column, len(schema.Columns)), make([]plan, len(schema.Columns))
 	for i := range schema.Columns {
 		c := schema.Columns[i].stored()
-		p := plan{field: -1, kind: c.Kind, mark: number.Point, dates: r.rules.dates, offset: c.Offset, given: true}
+		p := plan{field: -1, kind: c.Kind, mark: number.Point, dates: r.rules.dates, offset: c.Offset, unit: c.Unit, given: true}
 		if p.exact = c.Kind == Date || c.Offset != 0; c.Kind == Date && p.dates == date.Unknown {
 			p.dates, _ = date.ParseFormat(c.DateFormat) // if damaged, it is unknown
 		}
@@ -79,6 +79,12 @@ func (r *reader) matchSchema(needed []int, others bool) error {
 			absent := r.namesAt(slices.DeleteFunc(slices.Clone(needed), func(column int) bool { return fields[column] >= 0 }))
 			return fmt.Errorf("%s lacks %s that the model needs: %s; its columns are %s",
 				r.name, counted(len(absent), "column"), ListNames(absent), ListNames(r.shape.names))
+		}
+	}
+	r.extra = nil
+	for f, matched := range flagged(len(r.shape.names), slices.DeleteFunc(slices.Clone(fields), func(f int) bool { return f < 0 })) {
+		if !matched && !r.shape.unnamed[f] {
+			r.extra = append(r.extra, r.shape.names[f])
 		}
 	}
 	for column, isNeeded := range flagged(len(fields), needed) {

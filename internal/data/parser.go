@@ -78,7 +78,7 @@ func (p *parser) parse(c *chunk, b *block, limit int) {
 		p.lineEnd = '\r'
 	}
 	for pos, expectedLine := 0, 0; pos < len(text) && b.rows < limit; p.line += 1 + p.splitter.Breaks {
-		if p.mayNotBeData(text, pos) {
+		if p.mayNotBeData(text, pos) || p.line == p.totalLine {
 			if kind, next := p.judge(text, pos); kind != dataRow {
 				b.asides.add(kind, p.line, text[pos:next])
 				pos = next
@@ -149,7 +149,27 @@ func (p *parser) judge(text []byte, pos int) (kind rowKind, next int) {
 	if err != nil {
 		return dataRow, 0
 	}
-	return p.shape.kindOfRow(p.cells), next
+	if p.line == p.totalLine {
+		return totalRow, next
+	}
+	kind = p.shape.kindOfRow(p.cells)
+	if kind == dataRow && filled(p.cells) == 1 && p.shape.footKind(p.cells) != dataRow && p.headerFollows(text, next) {
+		kind = noteRow // the title of a section
+	}
+	return kind, next
+}
+
+// headerFollows reports whether the next row that is not blank repeats the
+// header. The chunker keeps such a row with the lone cell above it.
+func (p *parser) headerFollows(text []byte, pos int) bool {
+	defer func(breaks int) { p.splitter.Breaks = breaks }(p.splitter.Breaks)
+	for pos < len(text) {
+		var err error
+		if pos, err = p.split(text, pos); err != nil || filled(p.cells) > 0 {
+			return err == nil && p.shape.repeatsHeader(p.cells)
+		}
+	}
+	return false
 }
 
 func (p *parser) split(text []byte, pos int) (next int, err error) {

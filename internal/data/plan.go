@@ -15,6 +15,7 @@ type plan struct {
 	kind    Kind
 	mark    number.Mark
 	dates   date.Format
+	unit    string
 	offset  float64
 	exact   bool // keep the float64 values too
 	exactAt int
@@ -77,14 +78,31 @@ func (p *pass) judgeKind(column int, cells *store) Kind {
 	}
 	for _, kind := range []Kind{Number, Date} {
 		if e.isMostly(kind) {
-			plan.examined = true
+			plan.examined, plan.unit = true, ""
 			return kind
 		}
+	}
+	if plan.unit = e.usualUnit(); plan.unit != "" {
+		plan.examined = true
+		return Number
 	}
 	if plan.kind == Text && !plan.crowded && !isFreeText(countDistinct(cells, p.rows, column), p.rows) {
 		return Category
 	}
 	return plan.kind
+}
+
+// mostLabels is the most different numbers that may still be a set of labels.
+const mostLabels = 20
+
+// usualUnit is the unit of a column of measures such as 5 kg, or "".
+func (e *evidence) usualUnit() string {
+	for unit, own := range e.units {
+		if len(e.units) <= mostUnits && own.spellings > mostLabels && (e.texts.rows+e.dates.rows-own.rows)*9 <= own.rows {
+			return unit // no other can have so many
+		}
+	}
+	return ""
 }
 
 func areFew(strays, own int) bool {
@@ -94,7 +112,6 @@ func areFew(strays, own int) bool {
 // isMostly reports whether a column is of numbers or dates with some faults,
 // rather than of labels, like 0, 1, 2, 3+, of which some are numbers.
 func (e *evidence) isMostly(kind Kind) bool {
-	const mostLabels = 20
 	own, strays := e.split(kind)
 	onlyMarks := strays.rows == e.texts.rows && len(e.words) <= fewTexts
 	return own.rows > 0 && (areFew(strays.rows, own.rows) || kind == Number && strays.rows == e.infinite.rows ||

@@ -48,7 +48,7 @@ func read(ctx context.Context, path string, o Options, sizes sizes) (*Table, err
 			return nil, c.Problem
 		}
 	}
-	if o.Schema == nil {
+	if t.Extra = r.extra; o.Schema == nil {
 		t.Columns = t.Columns[:r.shape.width(func(i int) bool { return t.Columns[i].Kind == Empty && !r.plans[i].wanted })]
 	}
 	return t, nil
@@ -83,7 +83,9 @@ func (r *reader) load(rows func() (*chunker, error)) (*Table, *pass, error) {
 		if err := p.run(chunker, sink{inOrder: r.appendTo(t)}); err != nil {
 			return nil, nil, err
 		}
-		if p.revise(&t.cells) {
+		if reachesEnd := r.whole || r.head == nil; reachesEnd && r.totalLine == 0 && p.endsWithSums(t) {
+			r.totalLine = t.Line(t.rows - 1)
+		} else if p.revise(&t.cells) {
 			return t, p, nil
 		}
 		if len(t.cells.pages) > 1 {

@@ -38,6 +38,8 @@ type reader struct {
 	plans      []plan
 	isFeature  []bool
 	keptFields []int
+	extra      []string // the file's columns that the schema lacks
+	totalLine  int      // of a last row that was found to sum up the others
 }
 
 func openReader(ctx context.Context, path string, o Options, streaming bool, sizes sizes) (*reader, error) {

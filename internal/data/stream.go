@@ -58,29 +58,28 @@ func (s *Stream) prepare() (err error) {
 	}
 	// Answers cannot be taken back, so formats are settled first: from the first
 	// rows, or from all if those leave doubt and the file can be read twice.
-	p, err := r.survey(r.firstRows)
+	_, p, err := r.load(r.firstRows)
 	if err == nil && !r.whole && !r.source.IsPipe() && p.leavesDoubt() {
-		_, err = r.survey(r.allRows)
+		err = r.survey()
+	}
+	for column := range r.plans {
+		// Whatever the file holds, only these are kept beside their float32 cells.
+		r.plans[column].exact = r.plans[column].kind == Date || r.plans[column].offset != 0
 	}
 	return err
 }
 
-// survey revises the plans' formats from rows that it does not keep.
-func (r *reader) survey(rows func() (*chunker, error)) (*pass, error) {
-	chunker, err := rows()
+// survey revises the plans' formats from all the rows, without keeping any.
+func (r *reader) survey() error {
+	chunker, err := r.allRows()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p := r.newPass(false)
-	if err := p.run(chunker, sink{}); err != nil {
-		return nil, err
+	if err = p.run(chunker, sink{}); err == nil {
+		p.revise(nil)
 	}
-	p.revise(nil)
-	for column := range r.plans {
-		// Whatever the file holds, only these differ from their float32 cells.
-		r.plans[column].exact = r.plans[column].kind == Date || r.plans[column].offset != 0
-	}
-	return p, nil
+	return err
 }
 
 func (p *pass) leavesDoubt() bool {

@@ -86,9 +86,9 @@ func TestReadUnderASchema(t *testing.T) {
 	if schema.Columns[0].Levels != nil {
 		t.Error("the schema holds the text of a column that the model does not use")
 	}
-	table := mustReadText(t, "y,kind,name\n5,a,Ann\n6,C,Cy\n", Options{Schema: schema})
+	table := mustReadText(t, "y,kind,name,more\n5,a,Ann,1\n6,C,Cy,2\n", Options{Schema: schema})
 	kind := table.Columns[1]
-	if got := tableText(table); got != "name kind n y|text a _ 5|text c _ 6" || kind.Unseen != 1 || kind.Levels[2] != "a" || !table.Columns[2].Absent {
+	if got := tableText(table); got != "name kind n y|text a _ 5|text c _ 6" || kind.Unseen != 1 || kind.Levels[2] != "a" || !table.Columns[2].Absent || !slices.Equal(table.Extra, []string{"more"}) {
 		t.Errorf("got %s with %+v", got, table.Columns)
 	}
 	if table.RowHashes([]int{0})[0] != trained.RowHashes([]int{0})[0] {

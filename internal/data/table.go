@@ -12,6 +12,7 @@ import (
 type Table struct {
 	Name    string // the path, or "standard input"
 	Columns []Column
+	Extra   []string // under a Schema: the file's columns that it lacks
 	Layout  Layout
 	Notes   []string // what was skipped or assumed, for the user to read
 

@@ -56,6 +56,23 @@ func Read(cell []byte) Reading {
 	return r
 }
 
+// Unit is the short word that ends a cell such as 5 kg or 21.5°C, or nil.
+func Unit(cell []byte) []byte {
+	const longest = 8
+	if len(cell) == 0 || cell[0] > '9' {
+		return nil
+	}
+	at := bytes.IndexFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || r == '°' })
+	if at < 1 || len(cell)-at > longest || bytes.ContainsAny(cell[at:], " 01456789") || string(cell[at:]) == "th" ||
+		!Read(bytes.TrimSpace(cell[:at])).Valid() {
+		return nil
+	}
+	return cell[at:]
+}
+
+// currencyWords are the signs that are written in letters before an amount.
+var currencyWords = []string{"R$", "US$", "A$", "C$", "USD ", "EUR ", "GBP ", "CHF ", "Rs ", "Rs. ", "kr "}
+
 // undress strips the sign, currency and percent signs, and accountants'
 // brackets, from round a number's digits.
 func undress(cell []byte) (digits []byte, negative, ok bool) {
@@ -80,8 +97,10 @@ func undress(cell []byte) (digits []byte, negative, ok bool) {
 	}
 	for len(cell) > 0 {
 		r, size := utf8.DecodeRune(cell)
-		if r == 'R' && len(cell) > 1 && cell[1] == '$' {
-			r, size = '$', 2
+		for i := 0; r >= 'A' && i < len(currencyWords); i++ {
+			if word := currencyWords[i]; cell[0] == word[0] && bytes.HasPrefix(cell, []byte(word)) {
+				r, size = '$', len(word)
+			}
 		}
 		if !strip(r, true) {
 			break
