@@ -79,6 +79,8 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newTestCommand(),
 		a.newPredictCommand(),
 		a.newPerceptronCommand(),
+		a.newInspectCommand(),
+		a.newInitCommand(),
 	)
 	return root
 }

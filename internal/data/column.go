@@ -51,7 +51,7 @@ type Column struct {
 	Unseen    int                `json:"-"` // cells whose level the Schema lacks
 	Absent    bool               `json:"-"` // the Schema has the column but the file does not
 	// Problem is why some cells could not be read; they count as missing. Read
-	// fails with it unless the column is left out or Options.Lenient is set.
+	// fails with it unless Options.Lenient is set. A column left out has none.
 	Problem error `json:"-"`
 
 	exactAt int // where in a stored row the float64 value is, or 0

@@ -103,7 +103,7 @@ func (r *reader) strayError(column int, strays share, infinite bool) error {
 }
 
 func (r *reader) eitherMarkError(column int, cell example) error {
-	return r.cellError(column, cell, "could be %s; say which with --decimal point or --decimal comma", bothValues(cell.text))
+	return r.cellError(column, cell, "could be %s; say which with --decimal '.' or --decimal ','", bothValues(cell.text))
 }
 
 func bothValues(text string) string {

@@ -14,7 +14,7 @@ import (
 func ParseRow(cells []string, o Options) (*Table, error) {
 	inputs := o.Schema.Inputs
 	if len(cells) != len(inputs) {
-		return nil, settingErrorf("got %s for %s", counted(len(cells), "value"), counted(len(inputs), "feature"))
+		return nil, settingErrorf("got %s for %s", Counted(len(cells), "value"), Counted(len(inputs), "feature"))
 	}
 	r := &reader{options: o, shape: &shape{delimiter: '\t', names: make([]string, len(cells))}}
 	var err error

@@ -70,7 +70,7 @@ func (r *reader) matchSchema(needed []int, others bool) error {
 			width := r.shape.width(func(f int) bool { return f >= r.shape.shortest })
 			if fields = schema.fieldsByPosition(width, len(r.shape.names)); fields == nil || !hasAll(fields, needed) {
 				return fmt.Errorf("%s has %s; with no names to go by, it must have the %d of the training file, in their order",
-					r.name, counted(width, "column"), len(schema.Columns))
+					r.name, Counted(width, "column"), len(schema.Columns))
 			}
 		} else if r.shape.header == nil {
 			return fmt.Errorf("%s has no header with the model's columns (%s); add one, or give --header=false if they are in the training file's order",
@@ -78,7 +78,7 @@ func (r *reader) matchSchema(needed []int, others bool) error {
 		} else {
 			absent := r.namesAt(slices.DeleteFunc(slices.Clone(needed), func(column int) bool { return fields[column] >= 0 }))
 			return fmt.Errorf("%s lacks %s that the model needs: %s; its columns are %s",
-				r.name, counted(len(absent), "column"), ListNames(absent), ListNames(r.shape.names))
+				r.name, Counted(len(absent), "column"), ListNames(absent), ListNames(r.shape.names))
 		}
 	}
 	r.extra = nil

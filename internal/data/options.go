@@ -16,7 +16,7 @@ const (
 // Options steer the reader. The zero value finds everything from the file.
 type Options struct {
 	Delimiter  string   // one character, or comma, semicolon, tab, pipe, space; "" or "auto" finds it
-	Decimal    string   // ".", ",", point, comma; "" or "auto" finds it
+	Decimal    string   // "." or ","; "" or "auto" finds it
 	Header     *bool    // nil finds out
 	SkipRows   int      // lines above the header; 0 finds them
 	MaxRows    int      // 0 reads all

@@ -43,8 +43,10 @@ func read(ctx context.Context, path string, o Options, sizes sizes) (*Table, err
 	}
 	t.Name, t.Layout, t.Columns, t.Notes, t.missing = r.name, r.layout(), r.columns, p.notes(), o.Missing
 	p.describe(t)
-	for column, c := range t.Columns {
-		if c.Problem != nil && r.plans[column].matters && !o.Lenient {
+	for column := range t.Columns {
+		if c := &t.Columns[column]; !r.plans[column].matters {
+			c.Problem = nil
+		} else if c.Problem != nil && !o.Lenient {
 			return nil, c.Problem
 		}
 	}

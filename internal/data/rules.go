@@ -43,15 +43,15 @@ func newRules(o *Options) (r rules, err error) {
 	if r.delimiter, err = parseDelimiter(o.Delimiter); err != nil {
 		return r, err
 	}
-	switch strings.ToLower(o.Decimal) {
+	switch o.Decimal {
 	case "", "auto":
 		r.mark = number.NoMark
-	case ".", "point", "dot":
+	case ".":
 		r.mark = number.Point
-	case ",", "comma":
+	case ",":
 		r.mark = number.Comma
 	default:
-		return r, settingErrorf("decimal %q is neither point (.) nor comma (,)", o.Decimal)
+		return r, settingErrorf("decimal %q is neither '.' nor ','", o.Decimal)
 	}
 	if r.dates, err = date.ParseFormat(o.DateFormat); err != nil {
 		return r, &SettingError{err.Error()}

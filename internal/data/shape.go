@@ -160,11 +160,11 @@ func (s *shape) raggedError(cells [][]byte) error {
 	if len(cells) > len(s.names) {
 		advice = "put quotes round a cell that holds a " + Layout{Delimiter: string(s.delimiter)}.DelimiterName()
 	}
-	return fmt.Errorf("the row has %s where %s %d; %s", counted(len(cells), "cell"), others, len(s.names), advice)
+	return fmt.Errorf("the row has %s where %s %d; %s", Counted(len(cells), "cell"), others, len(s.names), advice)
 }
 
-// counted writes "1 cell" or "2 cells".
-func counted(n int, noun string) string {
+// Counted writes "1 cell" or "2 cells". A noun of several words marks its plural with (s).
+func Counted(n int, noun string) string {
 	if n == 1 {
 		return strings.ReplaceAll("1 "+noun, "(s)", "")
 	}

@@ -83,7 +83,7 @@ func (j *Job) inherit(path string, m *model.Model) error {
 
 // checkColumns refuses a file, or settings, with other columns than the model's.
 func (j *Job) checkColumns(path string, m *model.Model, t *data.Table) error {
-	s, names := j.Settings, t.Names()
+	s, names := j.Settings, slices.Concat(t.Names(), t.Extra)
 	targets, positions, group, err := j.selectColumns(names)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +12,10 @@ import (
 )
 
 // Table lays out rows of cells, cleaned, with the first column flush left and the others flush right.
-func Table(rows [][]string) string {
+func Table(rows [][]string) string { return alignedTable(rows, 0) }
+
+// alignedTable is Table with a choice of the columns that are flush left.
+func alignedTable(rows [][]string, flushLeft ...int) string {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
@@ -26,10 +30,13 @@ func Table(rows [][]string) string {
 		line := ""
 		for i, cell := range row {
 			cell = Clean(cell)
-			if padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)); i == 0 {
-				line = cell + padding
+			if i > 0 {
+				line += "  "
+			}
+			if padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)); slices.Contains(flushLeft, i) {
+				line += cell + padding
 			} else {
-				line += "  " + padding + cell
+				line += padding + cell
 			}
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")

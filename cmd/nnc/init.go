@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/engine"
+)
+
+func (a *app) newInitCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "init [FILE]",
+		Short: "Print a commented config to start from",
+		Long: `Print a commented config for a table: its columns, the settings given here, and the defaults
+most worth changing. Without --target it guesses one. Save it in the working folder, for its
+paths are relative to where it is.`,
+		Example: `  nnc init --data houses.csv > houses.yaml
+  nnc init --data export.csv --target churn --encoding windows-1252 > churn.yaml`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, args []string) error {
+		if len(args) > 0 {
+			if err := job.Settings.Set("data", args[0]); err != nil {
+				return err
+			}
+		}
+		if job.Settings.Data == "" {
+			return config.Errorf("name the CSV file to write a config for with --data")
+		}
+		return untilSignal(ctx, func(ctx context.Context) error {
+			table, faults, err := job.Survey(ctx, job.Settings.Data)
+			if err != nil {
+				return err
+			}
+			if faults != nil {
+				for fault := range strings.SplitSeq(faults.Error(), "\n") {
+					a.terminal.Warnf("%s", fault)
+				}
+			}
+			if err := job.SuggestTarget(table); err != nil {
+				return err
+			}
+			return a.terminal.Config(table, job.Settings)
+		})
+	})
+}

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"nnc/internal/data"
+)
+
+// Survey reads a table to describe it. Cells that training would refuse do not stop it: they come
+// back as faults, one for each column that is not left out.
+func (j *Job) Survey(ctx context.Context, path string) (t *data.Table, faults, err error) {
+	const mostFaults = 10
+	options := j.ReadOptions(nil)
+	options.Lenient = true
+	if t, err = data.Read(ctx, path, options); err != nil {
+		return nil, nil, err
+	}
+	for _, note := range t.Notes {
+		j.Reporter.Notef("%s", note)
+	}
+	var all []error
+	for i := range t.Columns {
+		if problem := t.Columns[i].Problem; problem != nil {
+			all = append(all, problem)
+		}
+	}
+	if more := len(all) - mostFaults; more > 0 {
+		all = append(all[:mostFaults], fmt.Errorf("and faults in %s", count(more, "more column")))
+	}
+	return t, errors.Join(all...), nil
+}
+
+// SuggestTarget sets the target, unless the user has, to a column named as targets often are, or
+// else to the last one that could be predicted.
+func (j *Job) SuggestTarget(t *data.Table) error {
+	if len(j.Settings.Target) > 0 {
+		return nil
+	}
+	ignored, err := t.Select(slices.Concat(j.Settings.Ignore, j.Settings.Features))
+	if err != nil {
+		return err
+	}
+	guess, named := "", false
+	for i, c := range t.Columns {
+		telling := slices.Contains([]string{"target", "label", "class", "outcome", "y"}, data.Fold(c.Name))
+		usable := c.Unused == "" && (c.Kind == data.Number || c.Kind == data.Category) && !slices.Contains(ignored, i)
+		if usable && (telling || !named) {
+			guess, named = c.Name, telling
+		}
+	}
+	if guess == "" {
+		return fmt.Errorf("%s has no column that could be predicted", t.Name)
+	}
+	j.Reporter.Notef("guessed that the target is %q; change it if it is not (--target)", guess)
+	return j.Settings.Set("target", guess)
+}

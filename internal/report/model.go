@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"nnc/internal/data"
+	"nnc/internal/model"
+)
+
+// modelFacts is the JSON that describes a model.
+type modelFacts struct {
+	Task       model.Task     `json:"task"`
+	Targets    []string       `json:"targets"`
+	Classes    []string       `json:"classes,omitempty"`
+	Features   []string       `json:"features"` // in the order that inline prediction takes them
+	Columns    []modelColumn  `json:"columns"`
+	Members    []model.Member `json:"members"`
+	Parameters int64          `json:"parameters"`
+	Settings   map[string]any `json:"settings"`
+	Metrics    model.Figures  `json:"metrics"`
+}
+
+type modelColumn struct {
+	Name   string    `json:"name"`
+	Kind   data.Kind `json:"kind"`
+	Role   string    `json:"role"` // input, target, unused or ignored
+	Levels []string  `json:"levels,omitempty"`
+}
+
+func modelFactsOf(m *model.Model) modelFacts {
+	facts := modelFacts{
+		Task: m.Task(), Targets: m.TargetNames(), Features: m.Names(m.Positions),
+		Members: m.Members, Settings: m.Settings, Metrics: m.Figures,
+	}
+	if m.Classes != nil {
+		facts.Classes = m.Classes.Labels
+	}
+	for _, member := range m.Members {
+		facts.Parameters += member.Spec.Parameters()
+	}
+	for _, c := range m.Schema.Columns {
+		facts.Columns = append(facts.Columns, modelColumn{c.Name, c.Kind, "ignored", c.Levels})
+	}
+	assign := func(role string, columns []int) {
+		for _, column := range columns {
+			facts.Columns[column].Role = role
+		}
+	}
+	assign("unused", m.Positions)
+	assign("input", m.Schema.Inputs)
+	assign("target", m.Schema.Targets)
+	return facts
+}
+
+// Model shows what a model file holds.
+func (t *Terminal) Model(path string, m *model.Model) error {
+	facts := modelFactsOf(m)
+	if t.JSON {
+		return t.PrintJSON(facts)
+	}
+	summary := fmt.Sprintf("%s: %s of %s, with %s", path, facts.Task, data.ListNames(facts.Targets), data.Counted(int(facts.Parameters), "parameter"))
+	return t.Print(strings.Join([]string{
+		Clean(summary) + "\n" + describeMembers(m), modelColumns(m, facts.Columns), settingsTable(m.Settings),
+		MetricsTable(m, Column{Heading: "train", Metrics: m.Figures.Train},
+			Column{Heading: "validation", Metrics: m.Figures.Validation}, Column{Heading: "test", Metrics: m.Figures.Test}),
+	}, "\n"))
+}
+
+// describeMembers has a line for each shape of network.
+func describeMembers(m *model.Model) (text string) {
+	counts := map[string]int{}
+	for _, member := range m.Members {
+		shape := Architecture(member.Spec)
+		if len(member.Spec.Hidden) > 0 {
+			shape += fmt.Sprintf(", %s", member.Spec.Activation)
+		}
+		counts[fmt.Sprintf("%s, %s output", shape, member.Spec.OutputActivation)]++
+	}
+	for _, shape := range slices.Sorted(maps.Keys(counts)) {
+		text += Clean(data.Counted(counts[shape], "network")+": "+shape) + "\n"
+	}
+	return text
+}
+
+func modelColumns(m *model.Model, columns []modelColumn) string {
+	values := make([]string, len(columns))
+	for i, c := range m.Schema.Columns {
+		if values[i] = string(c.Unused); len(c.Levels) > 0 {
+			values[i] = describeLevels(len(c.Levels), c.Levels)
+		}
+	}
+	for _, f := range m.Features {
+		if c := &m.Schema.Columns[f.Column]; c.Kind != data.Category {
+			values[f.Column] = describeRange(c, float64(f.Min)+c.Offset, float64(f.Max)+c.Offset)
+		}
+	}
+	for _, target := range m.Targets {
+		values[target.Column] = describeRange(&m.Schema.Columns[target.Column], target.Min, target.Max)
+	}
+	if m.Classes != nil {
+		values[m.Classes.Column] = describeLevels(len(m.Classes.Labels), m.Classes.Labels)
+	}
+	rows := [][]string{{"column", "kind", "role", "values in training"}}
+	for i, c := range columns {
+		rows = append(rows, []string{shorten(c.Name, longestName), string(c.Kind), c.Role, values[i]})
+	}
+	return alignedTable(rows, 0, 1, 2, 3)
+}
+
+func settingsTable(settings map[string]any) string {
+	rows := [][]string{{"setting", "value"}}
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		rows = append(rows, []string{key, strings.ReplaceAll(strings.Trim(fmt.Sprint(settings[key]), "[]"), " ", ",")})
+	}
+	return alignedTable(rows, 0, 1)
+}
