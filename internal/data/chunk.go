@@ -70,6 +70,7 @@ type chunker struct {
 	size     int
 	pending  []byte
 	line     int
+	cells    [][]byte // scratch for a row
 	begun    bool
 }
 
@@ -112,7 +113,7 @@ func countLines(text []byte) int { return bytes.Count(text, []byte{'\n'}) }
 // heldFrom is where the possible foot starts. Of the blank rows above it only
 // the last matters, for it sets the foot apart.
 func (c *chunker) heldFrom(text []byte) int {
-	foot := c.shape.foot(text, c.splitter)
+	foot := c.foot(text)
 	for len(foot) > 1 && foot[0].kind == blankRow && foot[1].kind == blankRow {
 		foot = foot[1:]
 	}
@@ -125,7 +126,7 @@ func (c *chunker) heldFrom(text []byte) int {
 // finish makes the last chunk, without its foot.
 func (c *chunker) finish(text []byte) chunk {
 	last := chunk{text: text, line: c.line, last: true}
-	foot := c.shape.foot(text, c.splitter)
+	foot := c.foot(text)
 	for len(foot) > 0 && foot[0].kind == loneLabelRow {
 		foot = foot[1:]
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nnc/internal/data/number"
 )
 
@@ -86,7 +88,7 @@ func (d *dictionary) levels(known []string) (levels []string, counts []int, cell
 	for _, l := range found {
 		i, ok := index[l.key]
 		if !ok {
-			i, levels, counts = len(levels), append(levels, l.commonest.text), append(counts, 0)
+			i, levels, counts = len(levels), append(levels, norm.NFC.String(l.commonest.text)), append(counts, 0)
 		}
 		for _, code := range l.codes {
 			cells[code] = float32(i)

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"nnc/internal/data/records"
 )
 
 // footKind judges a row that has no data below it.
@@ -69,9 +67,8 @@ type footLine struct {
 }
 
 // foot lists the lines below the last row that is surely data, top first.
-func (s *shape) foot(text []byte, splitter *records.Splitter) (lines []footLine) {
+func (c *chunker) foot(text []byte) (lines []footLine) {
 	const mostNotes = 50
-	var cells [][]byte
 	for end, notes := len(text), 0; end > 0 && notes < mostNotes; {
 		start := bytes.LastIndexByte(text[:end-1], '\n') + 1
 		line := text[start:end]
@@ -79,12 +76,12 @@ func (s *shape) foot(text []byte, splitter *records.Splitter) (lines []footLine)
 			break
 		}
 		var err error
-		splitter.Reset()
-		if cells, _, err = splitter.Row(cells[:0], line, 0); err != nil {
+		c.splitter.Reset()
+		if c.cells, _, err = c.splitter.Row(c.cells[:0], line, 0); err != nil {
 			break
 		}
-		trimAll(cells)
-		kind := s.footKind(cells)
+		trimAll(c.cells)
+		kind := c.shape.footKind(c.cells)
 		if kind == dataRow {
 			break
 		}

@@ -108,8 +108,8 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// Fold is the form in which names and labels are compared: in lower case, with
-// accents composed, no padding, and single spaces between words.
+// Fold is the form in which names and labels are compared: in lower case and
+// Unicode's form NFKC, with no padding, and single spaces between words.
 func Fold(text string) string {
 	var buffer [64]byte
 	return string(appendFolded(buffer[:0], text))
@@ -120,7 +120,7 @@ func appendFolded[T string | []byte](folded []byte, text T) []byte {
 	for i := range len(text) {
 		c := text[i]
 		if c < ' ' || c >= utf8.RuneSelf || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
-			words := strings.Fields(norm.NFC.String(strings.Clone(string(text))))
+			words := strings.Fields(norm.NFKC.String(strings.Clone(string(text))))
 			return append(folded[:start], strings.ToLower(strings.Join(words, " "))...)
 		}
 		if c-'A' < 26 {

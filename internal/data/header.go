@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"nnc/internal/data/number"
 )
@@ -293,13 +296,17 @@ func hasRowNames(text []byte, header record, rows []record) bool {
 	return wider > 0 && len(names) == len(rows) && (named || rising)
 }
 
+func tidyName(cell []byte) string {
+	return norm.NFC.String(strings.Join(strings.Fields(string(cell)), " "))
+}
+
 // columnNames makes a header's cells distinct: a blank one becomes its number,
 // and a repeated one gains _2, _3 and so on.
 func columnNames(header [][]byte) []string {
 	names := make([]string, len(header))
 	taken := make(map[string]int, len(header)) // the next suffix to try
 	for i, cell := range header {
-		if name := string(bytes.Join(bytes.Fields(cell), []byte(" "))); name != "" && taken[name] == 0 {
+		if name := tidyName(cell); name != "" && taken[name] == 0 {
 			names[i], taken[name] = name, 2
 		}
 	}
@@ -307,7 +314,7 @@ func columnNames(header [][]byte) []string {
 		if names[i] != "" {
 			continue
 		}
-		base := string(bytes.Join(bytes.Fields(cell), []byte(" ")))
+		base := tidyName(cell)
 		if base == "" {
 			base = strconv.Itoa(i + 1)
 		}

@@ -89,7 +89,10 @@ func (p *parser) parse(c *chunk, b *block, limit int) {
 			b.lines = append(b.lines, lineMark{b.rows, p.line})
 		}
 		at := len(b.cells)
-		b.cells = slices.Grow(b.cells, p.stride)[:at+p.stride]
+		if at+p.stride > cap(b.cells) {
+			b.cells = slices.Grow(b.cells, at+p.stride) // doubling leaves less garbage than append's own growth
+		}
+		b.cells = b.cells[:at+p.stride]
 		if pos, b.err = p.row(text, pos, b.cells[at:]); b.err != nil {
 			return
 		}

@@ -114,9 +114,10 @@ func (r *reader) checkIsText() error {
 	if what := source.OtherFormat(r.head); what != "" {
 		return fmt.Errorf("%s is %s", r.name, what)
 	}
-	switch start := bytes.TrimSpace(r.head); {
-	case bytes.IndexByte(r.head, 0) >= 0:
-		return fmt.Errorf("%s is not a text table: it has zero bytes; if it is UTF-16, give --encoding utf-16le", r.name)
+	switch start, zero := bytes.TrimSpace(r.head), bytes.IndexByte(r.head, 0); {
+	case zero >= 0:
+		return fmt.Errorf("%s, line %d: a zero byte, which no text table has; if the file is UTF-16, give --encoding utf-16le",
+			r.name, 1+countLines(r.head[:zero]))
 	case len(start) == 0 && r.whole:
 		return fmt.Errorf("%s is empty", r.name)
 	case slices.ContainsFunc([]string{`{"`, `[{`, "{\n", "[\n", "<?xml", "<!doctype", "<html"}, func(prefix string) bool {

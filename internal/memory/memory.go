@@ -31,13 +31,12 @@ func Size(bytes int64) string {
 // Floats is make([]float32, n) on huge pages where the system offers them:
 // filling it takes one page fault for every 2 MB instead of 512.
 func Floats(n int) []float32 {
-	if n*4 < 2*hugePage {
+	if n*4 < hugePage {
 		return make([]float32, n)
 	}
 	// The slack for alignment is never touched, so it costs no memory.
-	size := (n*4 + hugePage - 1) &^ (hugePage - 1)
-	block := make([]byte, size+hugePage)
+	block := make([]byte, n*4+hugePage)
 	start := int(-uintptr(unsafe.Pointer(&block[0])) & (hugePage - 1))
-	adviseHugePages(block[start : start+size])
+	adviseHugePages(block[start : start+n*4&^(hugePage-1)])
 	return unsafe.Slice((*float32)(unsafe.Pointer(&block[start])), n)
 }

@@ -45,5 +45,8 @@ func groupLimit(root fs.FS, limit int64) int64 {
 }
 
 func adviseHugePages(block []byte) {
-	_ = unix.Madvise(block, unix.MADV_HUGEPAGE) // only advice: small pages work too
+	// Both are only advice. The block is all zeros, so any small pages that the
+	// runtime touched to clear it can go back until they are needed.
+	_ = unix.Madvise(block, unix.MADV_HUGEPAGE)
+	_ = unix.Madvise(block, unix.MADV_DONTNEED)
 }
