@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"nnc/internal/data/records"
 )
 
 // footKind judges a row that has no data below it.
@@ -15,28 +17,35 @@ func (s *shape) footKind(cells [][]byte) rowKind {
 	if label := s.totalLabel(cells); label != "" && !s.totalsInData[label] {
 		return totalRow
 	}
-	n, first := filled(cells), cells[0]
+	n, first := filled(cells), cells[firstFilled(cells)]
 	if s.rules.kindOf(first) != Text {
 		return dataRow
 	}
-	sparse := n*2 <= s.shortest && len(s.names) > 2
+	short, sparse, words := len(cells) < s.shortest, n*2 <= s.shortest && len(s.names) > 2, len(bytes.Fields(first))
 	valueless := !slices.ContainsFunc(cells, func(cell []byte) bool { return s.rules.kindOf(cell) == Number })
 	switch {
-	case isMarkedNote(first) && (sparse || len(cells) < s.shortest || valueless && s.delimiter == records.Spaces),
-		isValued(s.kinds[0]) && valueless && len(cells) != len(s.names) && !hasDigit(first),
-		sparse && n == 1 && len(bytes.Fields(first)) >= 5:
+	case isMarkedNote(first) && (sparse || short || valueless && s.delimiter == records.Spaces):
 		return noteRow
-	case n == 1 && sparse:
+	case len(cells[0]) == 0:
+		return dataRow
+	case valueless && s.raggedError(cells) != nil && (words > 2 || isValued(s.kinds[0]) && !hasDigit(first)),
+		sparse && n == 1 && words > 4:
+		return noteRow
+	case short, sparse && n == 1:
 		return loneLabelRow
 	}
 	return dataRow
+}
+
+func firstFilled(cells [][]byte) int {
+	return slices.IndexFunc(cells, func(cell []byte) bool { return len(cell) > 0 })
 }
 
 var totalWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合计", "合計"}
 
 // totalLabel is the word that makes a row of numbers a total, or "".
 func (s *shape) totalLabel(cells [][]byte) string {
-	at := slices.IndexFunc(cells, func(cell []byte) bool { return len(cell) > 0 })
+	at := firstFilled(cells)
 	if at < 0 || at >= len(s.kinds) || cells[at][0] <= '9' {
 		return ""
 	}

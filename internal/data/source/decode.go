@@ -90,7 +90,7 @@ func decode(raw io.Reader, named encoding.Encoding) (io.Reader, Form, error) {
 	switch {
 	case string(start) == "\xff\xfe" || string(start) == "\xfe\xff":
 		form.Encoding = "utf-16"
-	case string(start) == "\xef\xbb" && named == nil:
+	case string(start) == "\xef\xbb": // UTF-8's mark
 	case named != nil:
 		fallback = named.NewDecoder()
 		form.Encoding, _ = htmlindex.Name(named) // it came from that index
