@@ -116,15 +116,21 @@ func Fold(text string) string {
 }
 
 func appendFolded[T string | []byte](folded []byte, text T) []byte {
-	start := len(folded)
+	start, gap := len(folded), false
 	for i := range len(text) {
 		c := text[i]
-		if c < ' ' || c >= utf8.RuneSelf || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+		switch {
+		case c >= utf8.RuneSelf:
 			words := strings.Fields(norm.NFKC.String(strings.Clone(string(text))))
 			return append(folded[:start], strings.ToLower(strings.Join(words, " "))...)
-		}
-		if c-'A' < 26 {
+		case c == ' ' || c-'\t' <= '\r'-'\t':
+			gap = len(folded) > start
+			continue
+		case c-'A' < 26:
 			c += 'a' - 'A'
+		}
+		if gap {
+			folded, gap = append(folded, ' '), false
 		}
 		folded = append(folded, c)
 	}
