@@ -1,19 +1,21 @@
 # Handwritten digits, above 98 % in well under a second.
 #
 # The data is MNIST (LeCun, Cortes and Burges) as CSV: a header, then a label and 784 pixels a row.
-# It is published in that layout as kaggle.com/datasets/oddrationale/mnist-in-csv. Put the two files
+# It is published in that layout at kaggle.com/datasets/oddrationale/mnist-in-csv. Put the two files
 # in a folder named data beside configs, or name them with --data and --test-data.
 data: ../data/mnist_train.csv
 test_data: ../data/mnist_test.csv
 target: 1 # the first column
 
 hidden: [256, 128]
-activation: relu
+activation: silu
 scaling: max
 optimizer: adam
-learning_rate: 0.004
+learning_rate: 0.006
+scaling_decay: 0.95
+weight_decay: 0.05
 schedule: cosine
 batch_size: 128
-# A fixed number of epochs, so all 60,000 digits train and no test digit chooses anything.
-epochs: 5
+# No validation rows and no early stop: all 60,000 digits train, and the last weights are saved.
+epochs: 2
 validation_fraction: 0

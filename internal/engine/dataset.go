@@ -160,7 +160,7 @@ func (j *Job) announceTask(d *Dataset) {
 	case d.Classes == nil:
 		j.Reporter.Notef("regression, as %s holds numbers (--task classification overrides this)", names)
 	case d.Classes.Values == nil:
-		j.Reporter.Notef("classification, as %s holds %d labels (--task auto)", names, len(d.Classes.Labels))
+		j.Reporter.Notef("classification, as %s holds %d text labels (see --task)", names, len(d.Classes.Labels))
 	default:
 		j.Reporter.Notef("classification, as %s holds only %d whole numbers (--task regression overrides this)", names, len(d.Classes.Labels))
 	}

@@ -5,10 +5,12 @@ package engine
 import (
 	"os"
 	"runtime"
+	"time"
 
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/kernel"
+	"nnc/internal/network"
 	"nnc/internal/persist"
 	"nnc/internal/train"
 )
@@ -25,6 +27,7 @@ type Reporter interface {
 type Progress struct {
 	train.Progress
 	Epochs   int
+	Elapsed  time.Duration
 	Equation func() *Equation // of a perceptron as it stands; otherwise nil
 }
 
@@ -41,6 +44,9 @@ func NewJob(s *config.Settings, r Reporter) (*Job, error) {
 	k, err := kernel.Select(s.Kernel)
 	if err != nil {
 		return nil, s.Errorf("kernel", "%w", err)
+	}
+	if s.Precision == string(network.BFloat16) && !k.HasBFloat16 {
+		return nil, s.Errorf("precision", "precision bfloat16 is not available with kernel %s on this processor", k.Name)
 	}
 	threads := runtime.GOMAXPROCS(0)
 	if s.Threads > 0 {

@@ -51,7 +51,7 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 }
 
 // inherit refuses settings that describe another network, and takes those that the user left open
-// from the model: all but the length of the run, and a rate meant for another optimizer.
+// from the model: all but the length of the run, and what was meant for another preset or optimizer.
 func (j *Job) inherit(path string, m *model.Model) error {
 	s := j.Settings
 	asked := s.Values("Network", "Split", "task")
@@ -70,10 +70,13 @@ func (j *Job) inherit(path string, m *model.Model) error {
 			}
 		}
 	}
-	keys := []string{"Network", "split", "validation_fraction", "optimizer", "schedule", "batch_size", "shuffle",
-		"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip"}
-	if !s.IsSet("optimizer") || s.Optimizer == m.Settings["optimizer"] {
-		keys = append(keys, "learning_rate")
+	keys := []string{"hidden", "activation", "output_activation", "loss", "scaling", "split", "validation_fraction"}
+	if preset := m.Settings["preset"]; preset != config.Perceptron && (!s.IsSet("preset") || preset == s.Preset) {
+		keys = append(keys, "Network", "optimizer", "schedule", "batch_size", "shuffle",
+			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip")
+		if !s.IsSet("optimizer") || s.Optimizer == m.Settings["optimizer"] {
+			keys = append(keys, "learning_rate")
+		}
 	}
 	if s.TestData == "" {
 		keys = append(keys, "test_fraction")

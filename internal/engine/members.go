@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"nnc/internal/data"
 	"nnc/internal/memory"
@@ -35,8 +36,7 @@ func (j *Job) trainMembers(ctx context.Context, m *model.Model, t *data.Table, s
 		net.Initialize(network.Init(s.Init), s.InitGain, s.Seed)
 		m.Members = []model.Member{{Spec: spec, Weight: 1, Network: net}}
 	}
-	return runTrainer(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options,
-		func(p train.Progress) { j.Reporter.Training(Progress{Progress: p, Epochs: options.Epochs}) })
+	return runTrainer(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options, j.Reporter.Training)
 }
 
 func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table) error {
@@ -52,12 +52,13 @@ func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table)
 }
 
 // runTrainer returns the record so far even when it fails.
-func runTrainer(ctx context.Context, net *network.Network, training, validation network.Examples, o train.Options, observe func(train.Progress)) (*Run, error) {
+func runTrainer(ctx context.Context, net *network.Network, training, validation network.Examples, o train.Options, observe func(Progress)) (*Run, error) {
 	trainer, err := train.New(net, training, validation, o)
 	if err != nil {
 		return nil, err
 	}
-	err = trainer.Run(ctx, observe)
+	start := time.Now()
+	err = trainer.Run(ctx, func(p train.Progress) { observe(Progress{Progress: p, Epochs: o.Epochs, Elapsed: time.Since(start)}) })
 	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
 		err = divergence(diverged, o.LearningRate)
 	}

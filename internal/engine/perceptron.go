@@ -12,7 +12,6 @@ import (
 	"nnc/internal/memory"
 	"nnc/internal/model"
 	"nnc/internal/network"
-	"nnc/internal/train"
 )
 
 // An Equation is a perceptron's neuron in the data's units: z = Bias + Σ weight × value. The target
@@ -61,10 +60,10 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 		return nil, nil, config.Errorf("one neuron tells two classes apart, but %s has %d; use nnc train", quoteColumns(t, d.Targets), len(d.Classes.Labels))
 	}
 	// A config written for a whole network may set these; a lone neuron has no use for them.
-	s.Hidden, s.Loss, s.OutputActivation = []int{}, string(network.MSE), s.Activation
+	s.Preset, s.Hidden, s.Loss, s.OutputActivation = config.Perceptron, []int{}, string(network.MSE), s.Activation
 	s.WeightDecay, s.Dropout, s.MaxNorm, s.Clip = 0, 0, 0, 0
 	if d.Classes != nil {
-		s.OutputActivation = string(kernel.Sigmoid) // stands in for the threshold, which no setting names
+		s.OutputActivation = string(kernel.Sigmoid) // any output that suits classes, until the threshold replaces it
 	}
 	m, err := j.newModel(d, sides.Train)
 	if err != nil {
@@ -72,7 +71,7 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	}
 	spec := networkSpec(s, m)
 	if m.Classes != nil {
-		spec.Outputs, spec.OutputActivation, m.Threshold = 1, network.Threshold, 0.5
+		spec.Outputs, spec.OutputActivation, s.OutputActivation, m.Threshold = 1, network.Threshold, string(network.Threshold), 0.5
 	}
 	if need := whiteningBytes(spec.Inputs, len(d.Rows)); need > memory.Limit()/2 {
 		return nil, nil, fmt.Errorf("a perceptron on %d rows of %d inputs takes %s of memory; use nnc train --hidden '' instead", len(d.Rows), spec.Inputs, memory.Size(need))
@@ -99,8 +98,9 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	options.BatchSize = min(options.BatchSize, len(sides.Train))
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	run, err := runTrainer(ctx, net, training, validation.orNil(), options, func(p train.Progress) {
-		j.Reporter.Training(Progress{p, options.Epochs, func() *Equation { fold(); return equationOf(m) }})
+	run, err := runTrainer(ctx, net, training, validation.orNil(), options, func(p Progress) {
+		p.Equation = func() *Equation { fold(); return equationOf(m) }
+		j.Reporter.Training(p)
 		if m.Classes != nil && p.EpochDone && p.TrainLoss == 0 { // no mistake, so no update ever again
 			fold()
 			stop(errSeparated)

@@ -31,7 +31,7 @@ func (t *Terminal) Loading(done, total int64) {
 	if total > 0 {
 		fraction = float64(done) / float64(total)
 	}
-	t.draw(fraction, fmt.Sprintf("reading %d MB", done>>20))
+	t.draw(fraction, time.Since(t.progress.began), fmt.Sprintf("reading %d MB", done>>20))
 }
 
 // Training draws a bar in a terminal, and prints a line every PrintInterval epochs.
@@ -42,14 +42,14 @@ func (t *Terminal) Training(p engine.Progress) {
 		interval = (p.Epochs + 9) / 10
 	}
 	if p.EpochDone && interval > 0 && !t.Quiet && (p.Number%interval == 0 || p.Number == 1 && t.PrintInterval < 0) {
-		line := fmt.Sprintf("%s  %.2fs", describeEpoch(p), time.Since(t.progress.began).Seconds())
+		line := fmt.Sprintf("%s  %.2fs", describeEpoch(p), p.Elapsed.Seconds())
 		if p.Equation != nil {
-			line += "  " + formatEquation(p.Equation(), 8)
+			line += "  " + formatEquation(p.Equation(), 4)
 		}
 		t.say(line)
 	}
 	if due {
-		t.draw(p.Fraction, fmt.Sprintf("%s  rate %.2g", describeEpoch(p), p.Rate))
+		t.draw(p.Fraction, p.Elapsed, fmt.Sprintf("%s  rate %.2g", describeEpoch(p), p.Rate))
 	}
 }
 
@@ -73,11 +73,11 @@ func (t *Terminal) due(phase string, delay time.Duration) bool {
 }
 
 // draw works out the time left itself, as the bar is made anew after each printed line.
-func (t *Terminal) draw(fraction float64, description string) {
+func (t *Terminal) draw(fraction float64, elapsed time.Duration, description string) {
 	const barWidth, leastWidth = 8, 16
 	p := &t.progress
 	if fraction > 0 {
-		left := time.Duration(float64(time.Since(p.began)) * (1 - fraction) / fraction)
+		left := time.Duration(float64(elapsed) * (1 - fraction) / fraction)
 		description += fmt.Sprintf("  %s left", left.Round(time.Second))
 	}
 	if p.bar == nil {

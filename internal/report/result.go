@@ -125,14 +125,15 @@ func formatEquation(e *engine.Equation, most int) string {
 		}
 		sum.WriteString(suffix)
 	}
-	for _, name := range e.Inputs[:min(most, len(e.Inputs))] {
+	terms := slices.DeleteFunc(slices.Clone(e.Inputs), func(name string) bool { return e.Weights[name] == 0 })
+	for _, name := range terms[:min(most, len(terms))] {
 		if strings.ContainsAny(name, "= +-") {
 			add(e.Weights[name], "·["+name+"]")
 		} else {
 			add(e.Weights[name], "·"+name)
 		}
 	}
-	if most < len(e.Inputs) {
+	if most < len(terms) {
 		sum.WriteString(" + …")
 	}
 	add(e.Bias, "")
