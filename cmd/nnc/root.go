@@ -147,7 +147,7 @@ func suggestFlag(command *cobra.Command, err error) error {
 	}
 	var names []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return config.Errorf("%s has no flag --%s; did you mean --%s?", command.CommandPath(), unknown.GetSpecifiedName(),
+	return config.Errorf("%s has no flag --%s; did you mean --%s?", command.Name(), unknown.GetSpecifiedName(),
 		suggest.Nearest(unknown.GetSpecifiedName(), names))
 }
 
@@ -156,7 +156,7 @@ func noArguments(command *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	return config.Errorf("%s takes no argument %q; name a file with --data or --config, and join lists with commas", command.CommandPath(), args[0])
+	return config.Errorf("%s takes no argument %q; name a file with --data or --config, and join lists with commas", command.Name(), args[0])
 }
 
 func buildVersion() string {

@@ -17,7 +17,7 @@ const (
 // AddFlags adds --config and a flag for each setting named by its key or its group ("Reading").
 // Help shows the defaults of the given preset.
 func AddFlags(flags *pflag.FlagSet, preset string, names ...string) {
-	flags.StringP("config", "c", "", "YAML or TOML `path` holding settings")
+	flags.StringP("config", "c", "", "read settings from the YAML or TOML file at this `path`")
 	for _, d := range selected(names) {
 		flag := flags.VarPF(&flagValue{definition: d}, d.flag(), "", d.usage())
 		flag.DefValue = d.fallback(preset)

@@ -42,14 +42,14 @@ func (t *Terminal) Training(p engine.Progress) {
 		interval = (p.Epochs + 9) / 10
 	}
 	if p.EpochDone && interval > 0 && !t.Quiet && (p.Number%interval == 0 || p.Number == 1 && t.PrintInterval < 0) {
-		line := fmt.Sprintf("%s  %.2fs", describeEpoch(p), p.Elapsed.Seconds())
+		line := describeEpoch(p)
 		if p.Equation != nil {
 			line += "  " + formatEquation(p.Equation(), 4)
 		}
 		t.say(line)
 	}
 	if due {
-		t.draw(p.Fraction, p.Elapsed, fmt.Sprintf("%s  rate %.2g", describeEpoch(p), p.Rate))
+		t.draw(p.Fraction, p.Elapsed, fmt.Sprintf("epoch %d/%d, loss %.4g, rate %.2g", p.Number, p.Epochs, p.TrainLoss, p.Rate))
 	}
 }
 
@@ -57,9 +57,9 @@ func describeEpoch(p engine.Progress) string {
 	total := fmt.Sprint(p.Epochs)
 	text := fmt.Sprintf("epoch %*d/%s  loss %-9.4g", len(total), p.Number, total, p.TrainLoss)
 	if !math.IsNaN(p.ValidationLoss) {
-		text += fmt.Sprintf(" val %-9.4g", p.ValidationLoss)
+		text += fmt.Sprintf("  validation %-9.4g", p.ValidationLoss)
 	}
-	return text
+	return text + fmt.Sprintf("  %.2fs", p.Elapsed.Seconds())
 }
 
 // due notes the phase, and reports whether it is time to draw.
@@ -74,18 +74,18 @@ func (t *Terminal) due(phase string, delay time.Duration) bool {
 
 // draw works out the time left itself, as the bar is made anew after each printed line.
 func (t *Terminal) draw(fraction float64, elapsed time.Duration, description string) {
-	const barWidth, leastWidth = 8, 16
+	const barWidth, margins = 12, 12
 	p := &t.progress
 	if fraction > 0 {
 		left := time.Duration(float64(elapsed) * (1 - fraction) / fraction)
-		description += fmt.Sprintf("  %s left", left.Round(time.Second))
+		description += fmt.Sprintf(", %s left", left.Round(time.Second))
 	}
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(t.Err), progressbar.OptionSetWidth(barWidth),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
-	p.bar.Describe(description[:max(0, min(len(description), t.width-leastWidth-3))])
 	_ = p.bar.Set(min(int(fraction*barSteps), barSteps-1)) // a bar that cannot be drawn is no reason to stop
+	p.bar.Describe(description[:max(0, min(len(description), t.width-barWidth-margins))])
 	p.drawn = time.Now()
 }
 

@@ -1,0 +1,133 @@
+package persist
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"nnc/internal/data"
+	"nnc/internal/kernel"
+	"nnc/internal/model"
+	"nnc/internal/network"
+)
+
+func smallFile(t testing.TB) []byte {
+	spec := network.Spec{Inputs: 1, Hidden: []int{3}, Outputs: 1, Activation: kernel.Tanh, OutputActivation: kernel.Linear}
+	net := network.New(spec)
+	net.Initialize(network.He, 1, 1)
+	file, err := encode(&model.Model{
+		Schema:   &data.Schema{Columns: []data.Column{{Name: "x", Kind: data.Number}, {Name: "y", Kind: data.Number}}, Inputs: []int{0}, Targets: []int{1}},
+		Features: []data.Feature{{Center: 0.1, Scale: 3}}, Targets: []data.Target{{Column: 1, Scale: 1}},
+		Split:    &data.Split{Columns: []int{0, 1}, Prefix: 1<<64 - 1},
+		Members:  []model.Member{{Spec: spec, Weight: 1, Network: net}},
+		Settings: map[string]any{"seed": uint64(1<<64 - 1)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// edited changes a file and mends its checksum.
+func edited(file []byte, old, replacement string) []byte {
+	file = bytes.Replace(file, []byte(old), []byte(replacement), 1)
+	copy(file[checksumAt:], checksum(file))
+	return file
+}
+
+func TestRoundTrip(t *testing.T) {
+	file := smallFile(t)
+	m, err := decode(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again, err := encode(m); err != nil || !bytes.Equal(again, file) {
+		t.Errorf("saved again as %q, %v", again, err)
+	}
+}
+
+func TestLayoutIsSafetensors(t *testing.T) {
+	file := smallFile(t)
+	length := int(binary.LittleEndian.Uint64(file))
+	var header map[string]tensorEntry
+	if err := json.Unmarshal(file[8:8+length], &header); err != nil {
+		t.Fatal(err)
+	}
+	first, last := header["members.0.layers.0.weight"], header["members.0.layers.1.bias"]
+	if first.Type != "F32" || !slices.Equal(first.Shape, []int{3, 1}) || first.Offsets != [2]int{0, 12} || 8+length+last.Offsets[1] != len(file) {
+		t.Errorf("header is %v", header)
+	}
+}
+
+func TestEveryDamageIsRefused(t *testing.T) {
+	file := smallFile(t)
+	for at := range file {
+		changed := slices.Clone(file)
+		changed[at] ^= 0x20
+		_, changedErr := decode(changed)
+		if _, cutErr := decode(file[:at]); changedErr == nil || cutErr == nil {
+			t.Fatalf("at byte %d: changed gives %v, cut gives %v", at, changedErr, cutErr)
+		}
+	}
+}
+
+func TestNewerFormatSaysToUpgrade(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new.bin")
+	if err := os.WriteFile(path, edited(smallFile(t), `"nnc_format":"1"`, `"nnc_format":"9"`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(path); err == nil || !strings.Contains(err.Error(), "new.bin was written by a newer nnc; upgrade") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzDecode gets past the checksum, which only guards against accidents.
+func FuzzDecode(f *testing.F) {
+	file := smallFile(f)
+	f.Add(file)
+	f.Add(edited(file, `hidden\":[3]`, `hidden\":[9]`))
+	f.Add(edited(file, `targets\":[1]`, `targets\":[7]`))
+	f.Add(edited(file, `[0,12]`, `[0,99]`))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if len(file) < checksumAt+checksumDigits {
+			return
+		}
+		if m, err := decode(edited(file, "", "")); err == nil && m.Members[0].Spec.Parameters() > int64(len(file)) {
+			t.Error("the network is larger than its file")
+		}
+	})
+}
+
+func TestReplace(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs permission bits and symbolic links")
+	}
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile("real", []byte("old"), 0o600), os.Symlink("real", "link")); err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.New("half way")
+	for _, c := range []struct {
+		outcome error
+		want    string
+	}{{failure, "old"}, {nil, "new"}} {
+		err := Replace("link", func(w io.Writer) error {
+			_, _ = io.WriteString(w, "new")
+			return c.outcome
+		})
+		text, _ := os.ReadFile("real")
+		info, _ := os.Stat("real")
+		files, _ := os.ReadDir(".")
+		if !errors.Is(err, c.outcome) || string(text) != c.want || info.Mode().Perm() != 0o600 || len(files) != 2 {
+			t.Errorf("got %v, %q, %v, %v", err, text, info.Mode(), files)
+		}
+	}
+}
