@@ -72,7 +72,7 @@ func TestEachClassGetsItsShare(t *testing.T) {
 // Saved models depend on this: a change here needs a new format version.
 func TestSidesNeverChange(t *testing.T) {
 	_, sides := split(t, load(t, nil, customerHeader, customers(0, 30)...), stratified)
-	if got, want := fmt.Sprint(sides.Validation, sides.Test), "GOLDEN"; got != want {
+	if got, want := fmt.Sprint(sides.Validation, sides.Test), "[7 17 29] [1 4 10 14 21 27]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
