@@ -28,15 +28,23 @@ func Size(bytes int64) string {
 	return fmt.Sprintf("%.1f GB", float64(bytes)/(1<<30))
 }
 
-// Floats is make([]float32, n) on huge pages where the system offers them:
-// filling it takes one page fault for every 2 MB instead of 512.
+// Bytes is make([]byte, n) on huge pages where the system offers them: filling
+// it takes one page fault for every 2 MB instead of 512.
+func Bytes(n int) []byte {
+	if n < hugePage {
+		return make([]byte, n)
+	}
+	// The slack for alignment is never touched, so it costs no memory.
+	block := make([]byte, n+hugePage)
+	block = block[-uintptr(unsafe.Pointer(&block[0]))&(hugePage-1):][:n:n]
+	adviseHugePages(block[:n&^(hugePage-1)])
+	return block
+}
+
+// Floats is Bytes for float32.
 func Floats(n int) []float32 {
 	if n*4 < hugePage {
 		return make([]float32, n)
 	}
-	// The slack for alignment is never touched, so it costs no memory.
-	block := make([]byte, n*4+hugePage)
-	start := int(-uintptr(unsafe.Pointer(&block[0])) & (hugePage - 1))
-	adviseHugePages(block[start : start+n*4&^(hugePage-1)])
-	return unsafe.Slice((*float32)(unsafe.Pointer(&block[start])), n)
+	return unsafe.Slice((*float32)(unsafe.Pointer(&Bytes(n * 4)[0])), n)
 }

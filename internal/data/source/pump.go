@@ -15,6 +15,7 @@ import (
 const (
 	pieceSize   = 64 << 10
 	piecesAhead = 16
+	largestKept = 16 << 20
 )
 
 // A pump decodes on a goroutine of its own, so that unzipping overlaps parsing
@@ -53,17 +54,20 @@ func (p *pump) run(raw io.Reader, named encoding.Encoding) (err error) {
 	var text io.Reader
 	text, p.form, err = decode(raw, named)
 	var free []byte
-	for err == nil {
+	for size := pieceSize; err == nil; {
 		// A replay keeps every piece, so short ones share their memory.
 		if !p.replay || len(free) == 0 {
 			select {
 			case free = <-p.spare:
 			default:
-				free = make([]byte, pieceSize)
+				free = memory.Bytes(size)
+			}
+			if p.replay {
+				size = min(2*size, largestKept)
 			}
 		}
 		var n int
-		n, err = text.Read(free)
+		n, err = text.Read(free[:min(len(free), pieceSize)])
 		select {
 		case p.pieces <- free[:n]:
 			free = free[n:]
