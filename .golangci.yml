@@ -12,8 +12,9 @@ linters:
     - nolintlint
     - unconvert
     - usetesting
-    - wastedassign
   settings:
+    gocritic:
+      disabled-checks: [appendAssign, argOrder, ifElseChain] # guesses at intent, and matters of taste
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -153,7 +153,7 @@ func (e *Encoder) Encode(t *Table, row int, inputs []float32) {
 	}
 }
 
-func isMissing(cell float32) bool { return cell != cell } //nolint:gocritic // only NaN differs from itself
+func isMissing(cell float32) bool { return cell != cell } // only NaN differs from itself
 
 // An Input describes one network input as (value - Center) × Scale, the value in the file's units.
 type Input struct {

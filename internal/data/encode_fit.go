@@ -201,7 +201,7 @@ func addTile(totals []moments, tile [][]float32) {
 		var sum, squares float64
 		for _, row := range tile {
 			cell := row[column]
-			if !(cell >= low && cell <= high) { //nolint:staticcheck // the negation also catches NaN
+			if !(cell >= low && cell <= high) { // the negation also catches NaN
 				if isMissing(cell) {
 					m.count--
 					continue

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"nnc/internal/config"
 	"nnc/internal/data"
@@ -53,7 +54,9 @@ func (j *Job) read(ctx context.Context, path string, schema *data.Schema) (*data
 	if path == "" {
 		return nil, errNoData
 	}
+	start := time.Now()
 	t, err := data.Read(ctx, path, j.ReadOptions(schema))
+	j.reading += time.Since(start)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +108,7 @@ func (j *Job) rowsWithTargets(t *data.Table, targets []int) ([]int32, error) {
 		return nil, fmt.Errorf("%s has no row with a value for %s", t.Name, names)
 	}
 	if dropped := t.Len() - len(rows); dropped > 0 {
-		j.Reporter.Notef("%s: left out %s with no value for %s", t.Name, count(dropped, "row"), names)
+		j.Reporter.Notef("%s: left out %s with no value for %s", t.Name, data.Counted(dropped, "row"), names)
 	}
 	return rows, nil
 }
@@ -213,7 +216,7 @@ func (j *Job) Split(d *Dataset) (*data.Split, data.Sides, error) {
 		Test: s.TestFraction, Validation: s.ValidationFraction, Ordered: s.Order == "ordered",
 		Columns: slices.Concat(d.Inputs, d.Targets), Stratified: d.Classes != nil, ClassColumn: d.Targets[0],
 	}
-	units := count(len(d.Rows), "row")
+	units := data.Counted(len(d.Rows), "row")
 	if d.Group != nil {
 		if o.Ordered {
 			return nil, data.Sides{}, s.Errorf("group", "group cannot be combined with split: ordered, which cuts between rows")
@@ -234,7 +237,8 @@ func (j *Job) Split(d *Dataset) (*data.Split, data.Sides, error) {
 
 // warnOfLeaks looks for a feature that could only be known once the target is.
 func (j *Job) warnOfLeaks(d *Dataset, training []int32) {
-	if len(d.Inputs) == 1 || len(d.Targets) > 1 && len(d.Inputs) > 100 {
+	const mostTargets = 8 // the search costs the same again for each
+	if len(d.Inputs) == 1 || len(d.Targets) > mostTargets {
 		return
 	}
 	for _, target := range d.Targets {
@@ -264,11 +268,4 @@ func quote(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-most)
 	}
 	return strings.Join(quoted, ", ")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

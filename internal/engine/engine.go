@@ -37,6 +37,8 @@ type Job struct {
 	Reporter Reporter
 	Kernel   *kernel.Set
 	Threads  int
+
+	reading time.Duration // spent on files so far
 }
 
 // NewJob resolves the settings that depend on the machine.

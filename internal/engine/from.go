@@ -94,7 +94,7 @@ func (j *Job) checkColumns(path string, m *model.Model, t *data.Table) error {
 	if len(targets) > 0 && !slices.Equal(targets, m.Schema.Targets) {
 		return s.Errorf("target", "%s predicts %s; --from cannot change the target", path, quote(m.TargetNames()))
 	}
-	if group != nil && !(m.Split.Grouped && slices.Equal(group, m.Split.Columns)) {
+	if group != nil && (!m.Split.Grouped || !slices.Equal(group, m.Split.Columns)) {
 		return s.Errorf("group", "%s was not split by %q; --from cannot change the group", path, s.Group)
 	}
 	var added, removed []string

@@ -173,7 +173,7 @@ func (j *Job) concludeNeuron(ctx context.Context, m *model.Model, t *data.Table,
 	wrong := counts[0][1] + counts[1][0]
 	if equation.Separated = new(wrong == 0); wrong > 0 {
 		j.Reporter.Warnf("the classes were not separated: after %s, %d of the %d training rows are on the wrong side; "+
-			"perhaps no plane divides them, and then nnc train will do better", count(len(run.History), "epoch"), wrong, len(training))
+			"perhaps no plane divides them, and then nnc train will do better", data.Counted(len(run.History), "epoch"), wrong, len(training))
 	}
 	return equation, nil
 }

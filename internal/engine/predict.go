@@ -117,7 +117,7 @@ func inlineCells(m *model.Model, args []string) ([]string, error) {
 	features := m.Names(m.Positions)
 	if len(given) == 0 {
 		if len(args) != len(m.Positions) {
-			return nil, config.Errorf("the model takes %s, not %d: %s", count(len(features), "feature"), len(args), data.ListNames(features))
+			return nil, config.Errorf("the model takes %s, not %d: %s", data.Counted(len(features), "feature"), len(args), data.ListNames(features))
 		}
 		for i, column := range m.Positions {
 			given[column] = args[i]

@@ -28,7 +28,7 @@ func (j *Job) Survey(ctx context.Context, path string) (t *data.Table, faults, e
 		}
 	}
 	if more := len(all) - mostFaults; more > 0 {
-		all = append(all[:mostFaults], fmt.Errorf("and faults in %s", count(more, "more column")))
+		all = append(all[:mostFaults], fmt.Errorf("and faults in %s", data.Counted(more, "more column")))
 	}
 	return t, errors.Join(all...), nil
 }

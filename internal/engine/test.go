@@ -107,7 +107,7 @@ func (j *Job) readTestRows(ctx context.Context, path string, schema *data.Schema
 	case overlap.Unknown:
 		j.Reporter.Warnf("%s lacks the group column %s, so there is no telling whether the model has seen its rows", t.Name, quoteColumns(t, split.Columns))
 	case overlap.Rows > 0:
-		j.Reporter.Warnf("%s shares about %s with the training table, which may flatter the score", t.Name, count(overlap.Rows, "row"))
+		j.Reporter.Warnf("%s shares about %s with the training table, which may flatter the score", t.Name, data.Counted(overlap.Rows, "row"))
 	}
 	return &testRows{t, unseen, overlap.SameTable}, nil
 }
@@ -137,7 +137,7 @@ func (j *Job) warnOfUnseenLevels(schema *data.Schema, file string, unseen []int)
 		}
 	}
 	if len(counts) > most {
-		counts = append(counts[:most], "more in "+count(len(counts)-most, "other column"))
+		counts = append(counts[:most], "more in "+data.Counted(len(counts)-most, "other column"))
 	}
 	if counts != nil {
 		j.Reporter.Warnf("%s has categories that training never saw, treated as unknown: %s", file, strings.Join(counts, ", "))
@@ -146,7 +146,7 @@ func (j *Job) warnOfUnseenLevels(schema *data.Schema, file string, unseen []int)
 
 func (j *Job) warnOfUnknownClasses(t *data.Table, o *model.Outcomes) {
 	if unknown := len(slices.DeleteFunc(slices.Clone(o.Class), func(class int32) bool { return class >= 0 })); unknown > 0 {
-		j.Reporter.Warnf("%s has %s of a class that the model does not know, counted as wrong", t.Name, count(unknown, "row"))
+		j.Reporter.Warnf("%s has %s of a class that the model does not know, counted as wrong", t.Name, data.Counted(unknown, "row"))
 	}
 }
 

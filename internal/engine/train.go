@@ -14,15 +14,15 @@ import (
 
 // A Result is what train and perceptron found. Its JSON is their --json output.
 type Result struct {
-	Task     model.Task        `json:"task"`
-	Rows     RowCounts         `json:"rows"`
-	Epochs   int               `json:"epochs"`
-	Metrics  model.Figures     `json:"metrics"`
-	Baseline model.Metrics     `json:"baseline"` // on the rows of Judged
-	Seconds  Seconds           `json:"seconds"`
-	Kernel   string            `json:"kernel"`
-	Precision     network.Precision `json:"precision"`
-	Saved    string            `json:"model,omitempty"`
+	Task      model.Task        `json:"task"`
+	Rows      RowCounts         `json:"rows"`
+	Epochs    int               `json:"epochs"`
+	Metrics   model.Figures     `json:"metrics"`
+	Baseline  model.Metrics     `json:"baseline"` // on the rows of Judged
+	Seconds   Seconds           `json:"seconds"`
+	Kernel    string            `json:"kernel"`
+	Precision network.Precision `json:"precision"`
+	Saved     string            `json:"model,omitempty"`
 	*Equation
 
 	Judged string       `json:"-"` // "test", or without test rows "validation", or else "train"
@@ -39,9 +39,10 @@ type RowCounts struct {
 	Test       int `json:"test"`
 }
 
-// Seconds is the time that reading the data and fitting the model took.
+// Seconds is the time spent reading files, choosing columns and sides, and fitting the model.
 type Seconds struct {
 	Load  float64 `json:"load"`
+	Split float64 `json:"split"`
 	Train float64 `json:"train"`
 }
 
@@ -111,7 +112,7 @@ func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, erro
 	}
 	r := &Result{
 		Rows:    RowCounts{t.Len(), t.Len() - len(p.dataset.Rows), len(p.sides.Train), len(p.sides.Validation), len(test.rows)},
-		Seconds: Seconds{Load: time.Since(start).Seconds()}, Kernel: j.Kernel.Name, Saved: path,
+		Seconds: Seconds{Load: j.reading.Seconds(), Split: (time.Since(start) - j.reading).Seconds()}, Kernel: j.Kernel.Name, Saved: path,
 	}
 	start = time.Now()
 	if r.Model, r.Run, err = p.fit(ctx, p.dataset, p.sides); err != nil {
