@@ -141,9 +141,7 @@ func (b *batchLearner) doSlab(thread, slab int) {
 	p.noise = noise{b.Dropout, b.step.Noise}
 	p.staged.fill(b.Examples, b.picks[p.first:][:p.examples], 0)
 	p.forward()
-	// A short last batch gives each example the say it would have in a full one, as a lone row could
-	// otherwise undo an epoch.
-	p.judge(1/float32(b.BatchSize), b.losses[p.first:][:p.examples])
+	p.judge(1/float32(len(b.picks)), b.losses[p.first:][:p.examples])
 	p.backward(b.Clip)
 }
 
