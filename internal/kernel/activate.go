@@ -65,20 +65,20 @@ func activateGo(a Activation, p *activateArgs) {
 	}
 }
 
-// Softmax turns each column of src into probabilities in dst, which has the same shape and stride.
-func (s *Set) Softmax(dst, src Matrix) {
-	src.mustHold(src.Rows, src.Cols)
-	s.softmax(&softmaxArgs{dst.Data[:len(src.Flat())], src})
+// Softmax turns each column of src into probabilities in dst, which is laid out alike.
+func (s *Set) Softmax(dst []float32, src Band) {
+	src.mustBeWhole()
+	s.softmax(&softmaxArgs{dst[:len(src.Flat())], src})
 }
 
 type softmaxArgs struct {
 	dst []float32
-	src Matrix
+	src Band
 }
 
 func softmaxGo(p *softmaxArgs) {
-	end, stride := p.src.Rows*p.src.Stride, p.src.Stride
-	for j := range p.src.Cols {
+	end, stride := p.src.Rows()*p.src.Stride(), p.src.Stride()
+	for j := range p.src.Cols() {
 		largest, sum := p.src.Data[j], float32(0)
 		for at := j; at < end; at += stride {
 			largest = max(largest, p.src.Data[at])
@@ -96,21 +96,21 @@ func softmaxGo(p *softmaxArgs) {
 // Drop zeroes each of values with the given probability and scales the others up to make good the
 // loss; slopes, laid out alike, gets the same factors. The draw for element (i, j) is a hash of
 // first + i*rowStep + j, and the same on every level.
-func (s *Set) Drop(values Matrix, slopes []float32, probability float32, first, rowStep uint32) {
-	values.mustHold(values.Rows, values.Cols)
+func (s *Set) Drop(values Band, slopes []float32, probability float32, first, rowStep uint32) {
+	values.mustBeWhole()
 	s.drop(&dropArgs{values, slopes[:len(values.Flat())], first, rowStep, 1 + probability, 1 / (1 - probability)})
 }
 
 type dropArgs struct {
-	values         Matrix
+	values         Band
 	slopes         []float32
 	first, rowStep uint32
 	cutoff, boost  float32
 }
 
 func dropGo(p *dropArgs) {
-	for i := range p.values.Rows {
-		for j := range p.values.Cols {
+	for i := range p.values.Rows() {
+		for j := range p.values.Cols() {
 			// The constants are those of Chris Wellons's lowbias32.
 			hash := p.first + uint32(i)*p.rowStep + uint32(j)
 			hash = (hash ^ hash>>16) * 0x7feb352d
@@ -119,8 +119,8 @@ func dropGo(p *dropArgs) {
 			if math.Float32frombits(hash>>9|math.Float32bits(1)) > p.cutoff { // uniform from 1 to 2
 				factor = p.boost
 			}
-			p.values.Data[i*p.values.Stride+j] *= factor
-			p.slopes[i*p.values.Stride+j] *= factor
+			p.values.Data[i*p.values.Stride()+j] *= factor
+			p.slopes[i*p.values.Stride()+j] *= factor
 		}
 	}
 }

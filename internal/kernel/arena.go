@@ -38,6 +38,11 @@ func (a *Arena) Matrix(rows, cols int) Matrix {
 	return Matrix{a.Floats(rows * Padded(cols)), rows, cols, Padded(cols)}
 }
 
+// Band returns a band with padded rows.
+func (a *Arena) Band(rows, cols int) Band {
+	return NewBand(a.Floats(rows*Padded(cols)), rows, cols, Padded(cols))
+}
+
 // Panels returns a matrix in panels of the given width.
 func (a *Arena) Panels(rows, cols, width int) Panels {
 	p := ShapePanels(rows, cols, width)

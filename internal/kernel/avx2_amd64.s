@@ -4,7 +4,7 @@
 #include "textflag.h"
 
 // func multiplyAVX2(args *multiplyArgs)
-TEXT ·multiplyAVX2(SB), NOSPLIT, $32-8
+TEXT ·multiplyAVX2(SB), NOSPLIT, $72-8
 	MOVQ args+0(FP), DI
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $6
@@ -15,20 +15,19 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $32-8
 	CMPQ 8(SP), $0
 	JLE skip3
 loop4:
-	MOVQ (multiplyArgs_aheadStep+0)(DI), SI
+	MOVQ (multiplyArgs_ahead+0)(DI), SI
 	CMPQ SI, $0
 	JLE skip6
-	MOVQ (multiplyArgs_ahead+0)(DI), SI
-	MOVQ (multiplyArgs_aRowStep+0)(DI), BX
-	MOVQ (multiplyArgs_aDepthStep+0)(DI), CX
-	MOVQ (multiplyArgs_bStride+0)(DI), DX
-	MOVQ (multiplyArgs_aheadGap+0)(DI), R8
+	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
+	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
+	MOVQ (multiplyArgs_bStride+0)(DI), CX
 	MOVQ (multiplyArgs_a+0)(DI), AX
 	MOVQ AX, 16(SP)
-	MOVQ (multiplyArgs_c+0)(DI), R9
-	ADDQ 0(SP), R9
+	MOVQ (multiplyArgs_c+0)(DI), DX
+	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
+	MOVQ AX, 32(SP)
 loop7:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
@@ -42,150 +41,93 @@ loop7:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ 16(SP), R10
-	MOVQ R10, R11
-	ADDQ BX, R11
-	ADDQ BX, R11
-	ADDQ BX, R11
-	MOVQ (multiplyArgs_b+0)(DI), R12
-	ADDQ 0(SP), R12
-	MOVQ (multiplyArgs_depth+0)(DI), R13
+	MOVQ 16(SP), DX
+	MOVQ DX, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	MOVQ (multiplyArgs_b+0)(DI), R9
+	ADDQ 0(SP), R9
+	MOVQ (multiplyArgs_depth+0)(DI), R10
 loop8:
-	MOVQ (multiplyArgs_run+0)(DI), R14
-	CMPQ R13, R14
+	MOVQ (multiplyArgs_run+0)(DI), R11
+	CMPQ R10, R11
 	JGE skip9
-	MOVQ R13, R14
+	MOVQ R10, R11
 skip9:
-	SUBQ R14, R13
-loop10:
-	VMOVUPS 0(R12), Y12
-	VMOVUPS 32(R12), Y13
-	VBROADCASTSS 0(R10), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS 0(R10)(BX*1), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VFMADD231PS Y13, Y14, Y3
-	VBROADCASTSS 0(R10)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VFMADD231PS Y13, Y14, Y5
-	VBROADCASTSS 0(R11), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VFMADD231PS Y13, Y14, Y7
-	VBROADCASTSS 0(R11)(BX*1), Y14
-	VFMADD231PS Y12, Y14, Y8
-	VFMADD231PS Y13, Y14, Y9
-	VBROADCASTSS 0(R11)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y10
-	VFMADD231PS Y13, Y14, Y11
-	PREFETCHT1 0(SI)
-	PREFETCHT1 0(SI)(R8*1)
-	PREFETCHT1 0(SI)(R8*2)
-	ADDQ (multiplyArgs_aheadStep+0)(DI), SI
-	ADDQ CX, R10
-	ADDQ CX, R11
-	ADDQ DX, R12
-	SUBQ $1, R14
-	CMPQ R14, $0
-	JGT loop10
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R10
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R11
-	CMPQ R13, $0
-	JGT loop8
-	VMOVUPS Y0, 0(R9)
-	VMOVUPS Y1, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	VMOVUPS Y2, 0(R9)
-	VMOVUPS Y3, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	VMOVUPS Y4, 0(R9)
-	VMOVUPS Y5, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	VMOVUPS Y6, 0(R9)
-	VMOVUPS Y7, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	VMOVUPS Y8, 0(R9)
-	VMOVUPS Y9, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	VMOVUPS Y10, 0(R9)
-	VMOVUPS Y11, 32(R9)
-	ADDQ (multiplyArgs_cStride+0)(DI), R9
-	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
-	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop7
-	MOVQ SI, (multiplyArgs_ahead+0)(DI)
-	JMP next5
-skip6:
-	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
-	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
-	MOVQ (multiplyArgs_bStride+0)(DI), CX
-	MOVQ (multiplyArgs_a+0)(DI), AX
-	MOVQ AX, 16(SP)
-	MOVQ (multiplyArgs_c+0)(DI), DX
-	ADDQ 0(SP), DX
-	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop11:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ 16(SP), R8
-	MOVQ R8, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	MOVQ (multiplyArgs_b+0)(DI), R10
-	ADDQ 0(SP), R10
-	MOVQ (multiplyArgs_depth+0)(DI), R11
+	SUBQ R11, R10
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_reads+queue_current+0)(R12), R12
+	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
+	CMPQ R13, (Ahead_reads+queue_stretches+stretch_end+0)(R12)
+	JLT skip10
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R13
+	SUBQ R13, R12
+	MOVQ R12, (Ahead_reads+queue_current+0)(R13)
+	ADDQ R13, R12
+	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
+skip10:
+	MOVQ R12, 40(SP)
+	MOVQ (Ahead_reads+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 48(SP)
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_writes+queue_current+0)(R12), R12
+	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
+	CMPQ R14, (Ahead_writes+queue_stretches+stretch_end+0)(R12)
+	JLT skip11
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R14
+	SUBQ R14, R12
+	MOVQ R12, (Ahead_writes+queue_current+0)(R14)
+	ADDQ R14, R12
+	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
+skip11:
+	MOVQ R12, 56(SP)
+	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 64(SP)
 loop12:
-	MOVQ (multiplyArgs_run+0)(DI), R12
-	CMPQ R11, R12
-	JGE skip13
-	MOVQ R11, R12
-skip13:
-	SUBQ R12, R11
-loop14:
-	VMOVUPS 0(R10), Y12
-	VMOVUPS 32(R10), Y13
-	VBROADCASTSS 0(R8), Y14
+	VMOVUPS 0(R9), Y12
+	VMOVUPS 32(R9), Y13
+	VBROADCASTSS 0(DX), Y14
 	VFMADD231PS Y12, Y14, Y0
 	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS 0(R8)(SI*1), Y14
+	VBROADCASTSS 0(DX)(SI*1), Y14
 	VFMADD231PS Y12, Y14, Y2
 	VFMADD231PS Y13, Y14, Y3
-	VBROADCASTSS 0(R8)(SI*2), Y14
+	VBROADCASTSS 0(DX)(SI*2), Y14
 	VFMADD231PS Y12, Y14, Y4
 	VFMADD231PS Y13, Y14, Y5
-	VBROADCASTSS 0(R9), Y14
+	VBROADCASTSS 0(R8), Y14
 	VFMADD231PS Y12, Y14, Y6
 	VFMADD231PS Y13, Y14, Y7
-	VBROADCASTSS 0(R9)(SI*1), Y14
+	VBROADCASTSS 0(R8)(SI*1), Y14
 	VFMADD231PS Y12, Y14, Y8
 	VFMADD231PS Y13, Y14, Y9
-	VBROADCASTSS 0(R9)(SI*2), Y14
+	VBROADCASTSS 0(R8)(SI*2), Y14
 	VFMADD231PS Y12, Y14, Y10
 	VFMADD231PS Y13, Y14, Y11
+	ADDQ BX, DX
 	ADDQ BX, R8
-	ADDQ BX, R9
-	ADDQ CX, R10
-	SUBQ $1, R12
-	CMPQ R12, $0
-	JGT loop14
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R9
+	ADDQ CX, R9
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	LEAQ 0(R14), AX
+	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
+	ADDQ 48(SP), R13
+	ADDQ 64(SP), R14
+	SUBQ $1, R11
 	CMPQ R11, $0
 	JGT loop12
+	MOVQ 40(SP), R11
+	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
+	MOVQ 56(SP), R11
+	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
+	CMPQ R10, $0
+	JGT loop8
+	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -204,29 +146,14 @@ loop14:
 	VMOVUPS Y10, 0(DX)
 	VMOVUPS Y11, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop11
-next5:
-	ADDQ $64, 0(SP)
-	SUBQ $16, 8(SP)
-	CMPQ 8(SP), $0
-	JGT loop4
-skip3:
-done15:
-	JMP done1
-skip2:
-	MOVQ (multiplyArgs_height+0)(DI), SI
-	CMPQ SI, $5
-	JNE skip16
-	MOVQ $0, 0(SP)
-	MOVQ (multiplyArgs_cols+0)(DI), AX
-	MOVQ AX, 8(SP)
-	CMPQ 8(SP), $0
-	JLE skip17
-loop18:
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop7
+	JMP next5
+skip6:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -234,9 +161,10 @@ loop18:
 	MOVQ AX, 16(SP)
 	MOVQ (multiplyArgs_c+0)(DI), DX
 	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop19:
+	MOVQ AX, 32(SP)
+loop13:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -247,49 +175,55 @@ loop19:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ 16(SP), R8
-	MOVQ R8, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	MOVQ (multiplyArgs_b+0)(DI), R10
-	ADDQ 0(SP), R10
-	MOVQ (multiplyArgs_depth+0)(DI), R11
-loop20:
-	MOVQ (multiplyArgs_run+0)(DI), R12
-	CMPQ R11, R12
-	JGE skip21
-	MOVQ R11, R12
-skip21:
-	SUBQ R12, R11
-loop22:
-	VMOVUPS 0(R10), Y10
-	VMOVUPS 32(R10), Y11
-	VBROADCASTSS 0(R8), Y12
-	VFMADD231PS Y10, Y12, Y0
-	VFMADD231PS Y11, Y12, Y1
-	VBROADCASTSS 0(R8)(SI*1), Y12
-	VFMADD231PS Y10, Y12, Y2
-	VFMADD231PS Y11, Y12, Y3
-	VBROADCASTSS 0(R8)(SI*2), Y12
-	VFMADD231PS Y10, Y12, Y4
-	VFMADD231PS Y11, Y12, Y5
-	VBROADCASTSS 0(R9), Y12
-	VFMADD231PS Y10, Y12, Y6
-	VFMADD231PS Y11, Y12, Y7
-	VBROADCASTSS 0(R9)(SI*1), Y12
-	VFMADD231PS Y10, Y12, Y8
-	VFMADD231PS Y11, Y12, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ 16(SP), DX
+	MOVQ DX, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	MOVQ (multiplyArgs_b+0)(DI), R9
+	ADDQ 0(SP), R9
+	MOVQ (multiplyArgs_depth+0)(DI), R10
+loop14:
+	MOVQ (multiplyArgs_run+0)(DI), R11
+	CMPQ R10, R11
+	JGE skip15
+	MOVQ R10, R11
+skip15:
+	SUBQ R11, R10
+loop16:
+	VMOVUPS 0(R9), Y12
+	VMOVUPS 32(R9), Y13
+	VBROADCASTSS 0(DX), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS 0(DX)(SI*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS 0(R8), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS 0(R8)(SI*1), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	VBROADCASTSS 0(R8)(SI*2), Y14
+	VFMADD231PS Y12, Y14, Y10
+	VFMADD231PS Y13, Y14, Y11
+	ADDQ BX, DX
 	ADDQ BX, R8
-	ADDQ BX, R9
-	ADDQ CX, R10
-	SUBQ $1, R12
-	CMPQ R12, $0
-	JGT loop22
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R9
+	ADDQ CX, R9
+	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop20
+	JGT loop16
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
+	CMPQ R10, $0
+	JGT loop14
+	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -305,28 +239,36 @@ loop22:
 	VMOVUPS Y8, 0(DX)
 	VMOVUPS Y9, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y10, 0(DX)
+	VMOVUPS Y11, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop19
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop13
+next5:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop18
-skip17:
-done23:
+	JGT loop4
+skip3:
+done17:
 	JMP done1
-skip16:
+skip2:
 	MOVQ (multiplyArgs_height+0)(DI), SI
-	CMPQ SI, $4
-	JNE skip24
+	CMPQ SI, $5
+	JNE skip18
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip25
-loop26:
+	JLE skip19
+loop20:
+	MOVQ (multiplyArgs_ahead+0)(DI), SI
+	CMPQ SI, $0
+	JLE skip22
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -334,9 +276,10 @@ loop26:
 	MOVQ AX, 16(SP)
 	MOVQ (multiplyArgs_c+0)(DI), DX
 	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop27:
+	MOVQ AX, 32(SP)
+loop23:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -345,46 +288,92 @@ loop27:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ 16(SP), R8
-	MOVQ R8, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	ADDQ SI, R9
-	MOVQ (multiplyArgs_b+0)(DI), R10
-	ADDQ 0(SP), R10
-	MOVQ (multiplyArgs_depth+0)(DI), R11
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ 16(SP), DX
+	MOVQ DX, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	MOVQ (multiplyArgs_b+0)(DI), R9
+	ADDQ 0(SP), R9
+	MOVQ (multiplyArgs_depth+0)(DI), R10
+loop24:
+	MOVQ (multiplyArgs_run+0)(DI), R11
+	CMPQ R10, R11
+	JGE skip25
+	MOVQ R10, R11
+skip25:
+	SUBQ R11, R10
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_reads+queue_current+0)(R12), R12
+	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
+	CMPQ R13, (Ahead_reads+queue_stretches+stretch_end+0)(R12)
+	JLT skip26
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R13
+	SUBQ R13, R12
+	MOVQ R12, (Ahead_reads+queue_current+0)(R13)
+	ADDQ R13, R12
+	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
+skip26:
+	MOVQ R12, 40(SP)
+	MOVQ (Ahead_reads+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 48(SP)
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_writes+queue_current+0)(R12), R12
+	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
+	CMPQ R14, (Ahead_writes+queue_stretches+stretch_end+0)(R12)
+	JLT skip27
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R14
+	SUBQ R14, R12
+	MOVQ R12, (Ahead_writes+queue_current+0)(R14)
+	ADDQ R14, R12
+	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
+skip27:
+	MOVQ R12, 56(SP)
+	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 64(SP)
 loop28:
-	MOVQ (multiplyArgs_run+0)(DI), R12
-	CMPQ R11, R12
-	JGE skip29
-	MOVQ R11, R12
-skip29:
-	SUBQ R12, R11
-loop30:
-	VMOVUPS 0(R10), Y8
-	VMOVUPS 32(R10), Y9
-	VBROADCASTSS 0(R8), Y10
-	VFMADD231PS Y8, Y10, Y0
-	VFMADD231PS Y9, Y10, Y1
-	VBROADCASTSS 0(R8)(SI*1), Y10
-	VFMADD231PS Y8, Y10, Y2
-	VFMADD231PS Y9, Y10, Y3
-	VBROADCASTSS 0(R8)(SI*2), Y10
-	VFMADD231PS Y8, Y10, Y4
-	VFMADD231PS Y9, Y10, Y5
-	VBROADCASTSS 0(R9), Y10
-	VFMADD231PS Y8, Y10, Y6
-	VFMADD231PS Y9, Y10, Y7
+	VMOVUPS 0(R9), Y10
+	VMOVUPS 32(R9), Y11
+	VBROADCASTSS 0(DX), Y12
+	VFMADD231PS Y10, Y12, Y0
+	VFMADD231PS Y11, Y12, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y12
+	VFMADD231PS Y10, Y12, Y2
+	VFMADD231PS Y11, Y12, Y3
+	VBROADCASTSS 0(DX)(SI*2), Y12
+	VFMADD231PS Y10, Y12, Y4
+	VFMADD231PS Y11, Y12, Y5
+	VBROADCASTSS 0(R8), Y12
+	VFMADD231PS Y10, Y12, Y6
+	VFMADD231PS Y11, Y12, Y7
+	VBROADCASTSS 0(R8)(SI*1), Y12
+	VFMADD231PS Y10, Y12, Y8
+	VFMADD231PS Y11, Y12, Y9
+	ADDQ BX, DX
 	ADDQ BX, R8
-	ADDQ BX, R9
-	ADDQ CX, R10
-	SUBQ $1, R12
-	CMPQ R12, $0
-	JGT loop30
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
-	ADDQ (multiplyArgs_aRunJump+0)(DI), R9
+	ADDQ CX, R9
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	LEAQ 0(R14), AX
+	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
+	ADDQ 48(SP), R13
+	ADDQ 64(SP), R14
+	SUBQ $1, R11
 	CMPQ R11, $0
 	JGT loop28
+	MOVQ 40(SP), R11
+	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
+	MOVQ 56(SP), R11
+	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
+	CMPQ R10, $0
+	JGT loop24
+	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -397,28 +386,17 @@ loop30:
 	VMOVUPS Y6, 0(DX)
 	VMOVUPS Y7, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y8, 0(DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop27
-	ADDQ $64, 0(SP)
-	SUBQ $16, 8(SP)
-	CMPQ 8(SP), $0
-	JGT loop26
-skip25:
-done31:
-	JMP done1
-skip24:
-	MOVQ (multiplyArgs_height+0)(DI), SI
-	CMPQ SI, $3
-	JNE skip32
-	MOVQ $0, 0(SP)
-	MOVQ (multiplyArgs_cols+0)(DI), AX
-	MOVQ AX, 8(SP)
-	CMPQ 8(SP), $0
-	JLE skip33
-loop34:
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop23
+	JMP next21
+skip22:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -426,46 +404,64 @@ loop34:
 	MOVQ AX, 16(SP)
 	MOVQ (multiplyArgs_c+0)(DI), DX
 	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop35:
+	MOVQ AX, 32(SP)
+loop29:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	MOVQ 16(SP), R8
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ 16(SP), DX
+	MOVQ DX, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop36:
+loop30:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip37
+	JGE skip31
 	MOVQ R10, R11
-skip37:
+skip31:
 	SUBQ R11, R10
-loop38:
-	VMOVUPS 0(R9), Y6
-	VMOVUPS 32(R9), Y7
-	VBROADCASTSS 0(R8), Y8
-	VFMADD231PS Y6, Y8, Y0
-	VFMADD231PS Y7, Y8, Y1
-	VBROADCASTSS 0(R8)(SI*1), Y8
-	VFMADD231PS Y6, Y8, Y2
-	VFMADD231PS Y7, Y8, Y3
-	VBROADCASTSS 0(R8)(SI*2), Y8
-	VFMADD231PS Y6, Y8, Y4
-	VFMADD231PS Y7, Y8, Y5
+loop32:
+	VMOVUPS 0(R9), Y10
+	VMOVUPS 32(R9), Y11
+	VBROADCASTSS 0(DX), Y12
+	VFMADD231PS Y10, Y12, Y0
+	VFMADD231PS Y11, Y12, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y12
+	VFMADD231PS Y10, Y12, Y2
+	VFMADD231PS Y11, Y12, Y3
+	VBROADCASTSS 0(DX)(SI*2), Y12
+	VFMADD231PS Y10, Y12, Y4
+	VFMADD231PS Y11, Y12, Y5
+	VBROADCASTSS 0(R8), Y12
+	VFMADD231PS Y10, Y12, Y6
+	VFMADD231PS Y11, Y12, Y7
+	VBROADCASTSS 0(R8)(SI*1), Y12
+	VFMADD231PS Y10, Y12, Y8
+	VFMADD231PS Y11, Y12, Y9
+	ADDQ BX, DX
 	ADDQ BX, R8
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop38
+	JGT loop32
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop36
+	JGT loop30
+	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -475,28 +471,36 @@ loop38:
 	VMOVUPS Y4, 0(DX)
 	VMOVUPS Y5, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y6, 0(DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y8, 0(DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop35
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop29
+next21:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop34
-skip33:
-done39:
+	JGT loop20
+skip19:
+done33:
 	JMP done1
-skip32:
+skip18:
 	MOVQ (multiplyArgs_height+0)(DI), SI
-	CMPQ SI, $2
-	JNE skip40
+	CMPQ SI, $4
+	JNE skip34
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip41
-loop42:
+	JLE skip35
+loop36:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -504,69 +508,251 @@ loop42:
 	MOVQ AX, 16(SP)
 	MOVQ (multiplyArgs_c+0)(DI), DX
 	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop43:
+	MOVQ AX, 32(SP)
+loop38:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ 16(SP), R8
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ 16(SP), DX
+	MOVQ DX, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
+	ADDQ SI, R8
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop44:
+loop39:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip45
+	JGE skip40
 	MOVQ R10, R11
-skip45:
+skip40:
 	SUBQ R11, R10
-loop46:
-	VMOVUPS 0(R9), Y4
-	VMOVUPS 32(R9), Y5
-	VBROADCASTSS 0(R8), Y6
-	VFMADD231PS Y4, Y6, Y0
-	VFMADD231PS Y5, Y6, Y1
-	VBROADCASTSS 0(R8)(SI*1), Y6
-	VFMADD231PS Y4, Y6, Y2
-	VFMADD231PS Y5, Y6, Y3
+loop41:
+	VMOVUPS 0(R9), Y8
+	VMOVUPS 32(R9), Y9
+	VBROADCASTSS 0(DX), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VBROADCASTSS 0(DX)(SI*2), Y10
+	VFMADD231PS Y8, Y10, Y4
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS 0(R8), Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ BX, DX
 	ADDQ BX, R8
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop46
+	JGT loop41
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop44
+	JGT loop39
+	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
 	VMOVUPS Y2, 0(DX)
 	VMOVUPS Y3, 32(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y6, 0(DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop43
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop38
+next37:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop42
-skip41:
-done47:
+	JGT loop36
+skip35:
+done42:
 	JMP done1
-skip40:
+skip34:
 	MOVQ (multiplyArgs_height+0)(DI), SI
-	CMPQ SI, $1
-	JNE skip48
+	CMPQ SI, $3
+	JNE skip43
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip49
+	JLE skip44
+loop45:
+	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
+	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
+	MOVQ (multiplyArgs_bStride+0)(DI), CX
+	MOVQ (multiplyArgs_a+0)(DI), AX
+	MOVQ AX, 16(SP)
+	MOVQ (multiplyArgs_c+0)(DI), DX
+	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
+	MOVQ (multiplyArgs_tiles+0)(DI), AX
+	MOVQ AX, 32(SP)
+loop47:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ 16(SP), DX
+	MOVQ (multiplyArgs_b+0)(DI), R8
+	ADDQ 0(SP), R8
+	MOVQ (multiplyArgs_depth+0)(DI), R9
+loop48:
+	MOVQ (multiplyArgs_run+0)(DI), R10
+	CMPQ R9, R10
+	JGE skip49
+	MOVQ R9, R10
+skip49:
+	SUBQ R10, R9
 loop50:
+	VMOVUPS 0(R8), Y6
+	VMOVUPS 32(R8), Y7
+	VBROADCASTSS 0(DX), Y8
+	VFMADD231PS Y6, Y8, Y0
+	VFMADD231PS Y7, Y8, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y8
+	VFMADD231PS Y6, Y8, Y2
+	VFMADD231PS Y7, Y8, Y3
+	VBROADCASTSS 0(DX)(SI*2), Y8
+	VFMADD231PS Y6, Y8, Y4
+	VFMADD231PS Y7, Y8, Y5
+	ADDQ BX, DX
+	ADDQ CX, R8
+	SUBQ $1, R10
+	CMPQ R10, $0
+	JGT loop50
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	CMPQ R9, $0
+	JGT loop48
+	MOVQ 24(SP), DX
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
+	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
+	ADDQ AX, 16(SP)
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop47
+next46:
+	ADDQ $64, 0(SP)
+	SUBQ $16, 8(SP)
+	CMPQ 8(SP), $0
+	JGT loop45
+skip44:
+done51:
+	JMP done1
+skip43:
+	MOVQ (multiplyArgs_height+0)(DI), SI
+	CMPQ SI, $2
+	JNE skip52
+	MOVQ $0, 0(SP)
+	MOVQ (multiplyArgs_cols+0)(DI), AX
+	MOVQ AX, 8(SP)
+	CMPQ 8(SP), $0
+	JLE skip53
+loop54:
+	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
+	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
+	MOVQ (multiplyArgs_bStride+0)(DI), CX
+	MOVQ (multiplyArgs_a+0)(DI), AX
+	MOVQ AX, 16(SP)
+	MOVQ (multiplyArgs_c+0)(DI), DX
+	ADDQ 0(SP), DX
+	MOVQ DX, 24(SP)
+	MOVQ (multiplyArgs_tiles+0)(DI), AX
+	MOVQ AX, 32(SP)
+loop56:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ 16(SP), DX
+	MOVQ (multiplyArgs_b+0)(DI), R8
+	ADDQ 0(SP), R8
+	MOVQ (multiplyArgs_depth+0)(DI), R9
+loop57:
+	MOVQ (multiplyArgs_run+0)(DI), R10
+	CMPQ R9, R10
+	JGE skip58
+	MOVQ R9, R10
+skip58:
+	SUBQ R10, R9
+loop59:
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 32(R8), Y5
+	VBROADCASTSS 0(DX), Y6
+	VFMADD231PS Y4, Y6, Y0
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS 0(DX)(SI*1), Y6
+	VFMADD231PS Y4, Y6, Y2
+	VFMADD231PS Y5, Y6, Y3
+	ADDQ BX, DX
+	ADDQ CX, R8
+	SUBQ $1, R10
+	CMPQ R10, $0
+	JGT loop59
+	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	CMPQ R9, $0
+	JGT loop57
+	MOVQ 24(SP), DX
+	VMOVUPS Y0, 0(DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ (multiplyArgs_cStride+0)(DI), DX
+	MOVQ DX, 24(SP)
+	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
+	ADDQ AX, 16(SP)
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop56
+next55:
+	ADDQ $64, 0(SP)
+	SUBQ $16, 8(SP)
+	CMPQ 8(SP), $0
+	JGT loop54
+skip53:
+done60:
+	JMP done1
+skip52:
+	MOVQ (multiplyArgs_height+0)(DI), SI
+	CMPQ SI, $1
+	JNE skip61
+	MOVQ $0, 0(SP)
+	MOVQ (multiplyArgs_cols+0)(DI), AX
+	MOVQ AX, 8(SP)
+	CMPQ 8(SP), $0
+	JLE skip62
+loop63:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -574,52 +760,56 @@ loop50:
 	MOVQ AX, 16(SP)
 	MOVQ (multiplyArgs_c+0)(DI), CX
 	ADDQ 0(SP), CX
+	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
-	MOVQ AX, 24(SP)
-loop51:
+	MOVQ AX, 32(SP)
+loop65:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ 16(SP), DX
-	MOVQ (multiplyArgs_b+0)(DI), R8
-	ADDQ 0(SP), R8
-	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop52:
-	MOVQ (multiplyArgs_run+0)(DI), R10
-	CMPQ R9, R10
-	JGE skip53
-	MOVQ R9, R10
-skip53:
-	SUBQ R10, R9
-loop54:
-	VMOVUPS 0(R8), Y2
-	VMOVUPS 32(R8), Y3
-	VBROADCASTSS 0(DX), Y4
+	MOVQ 16(SP), CX
+	MOVQ (multiplyArgs_b+0)(DI), DX
+	ADDQ 0(SP), DX
+	MOVQ (multiplyArgs_depth+0)(DI), R8
+loop66:
+	MOVQ (multiplyArgs_run+0)(DI), R9
+	CMPQ R8, R9
+	JGE skip67
+	MOVQ R8, R9
+skip67:
+	SUBQ R9, R8
+loop68:
+	VMOVUPS 0(DX), Y2
+	VMOVUPS 32(DX), Y3
+	VBROADCASTSS 0(CX), Y4
 	VFMADD231PS Y2, Y4, Y0
 	VFMADD231PS Y3, Y4, Y1
-	ADDQ SI, DX
-	ADDQ BX, R8
-	SUBQ $1, R10
-	CMPQ R10, $0
-	JGT loop54
-	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
+	ADDQ SI, CX
+	ADDQ BX, DX
+	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop52
+	JGT loop68
+	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
+	CMPQ R8, $0
+	JGT loop66
+	MOVQ 24(SP), CX
 	VMOVUPS Y0, 0(CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ (multiplyArgs_cStride+0)(DI), CX
+	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_aTileStep+0)(DI), AX
 	ADDQ AX, 16(SP)
-	SUBQ $1, 24(SP)
-	CMPQ 24(SP), $0
-	JGT loop51
+	SUBQ $1, 32(SP)
+	CMPQ 32(SP), $0
+	JGT loop65
+next64:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop50
-skip49:
-done55:
+	JGT loop63
+skip62:
+done69:
 	JMP done1
-skip48:
+skip61:
 done1:
 	VZEROUPPER
 	RET
@@ -627,17 +817,17 @@ done1:
 // func transposeAVX2(args *transposeArgs)
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (transposeArgs_src+Matrix_Stride+0)(DI), SI
+	MOVQ (transposeArgs_stride+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ (transposeArgs_dst+Matrix_Stride+0)(DI), BX
+	MOVWQSX (transposeArgs_dst+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	MOVQ (transposeArgs_src+0)(DI), CX
 	MOVQ (transposeArgs_dst+0)(DI), DX
-	MOVQ (transposeArgs_src+Matrix_Rows+0)(DI), R8
+	MOVQ (transposeArgs_rows+0)(DI), R8
 loop1:
 	MOVQ CX, R9
 	MOVQ DX, R10
-	MOVQ (transposeArgs_src+Matrix_Cols+0)(DI), R11
+	MOVQ (transposeArgs_cols+0)(DI), R11
 loop2:
 	MOVQ R9, R12
 	VMOVUPS 0(R12), Y0
@@ -950,19 +1140,20 @@ loop1:
 // func softmaxAVX2(args *softmaxArgs)
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (softmaxArgs_src+Matrix_Stride+0)(DI), SI
+	MOVWQSX (softmaxArgs_src+Band_stride+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ $0, BX
-	MOVQ (softmaxArgs_src+Matrix_Cols+0)(DI), CX
-	SHLQ $2, CX
+	MOVWQSX (softmaxArgs_src+Band_cols+0)(DI), BX
+	MOVQ $0, CX
+	MOVQ BX, BX
+	SHLQ $2, BX
 loop1:
 	VBROADCASTSS constants<>+60(SB), Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ (softmaxArgs_src+0)(DI), DX
-	ADDQ BX, DX
+	ADDQ CX, DX
 	MOVQ (softmaxArgs_dst+0)(DI), R8
-	ADDQ BX, R8
-	MOVQ (softmaxArgs_src+Matrix_Rows+0)(DI), R9
+	ADDQ CX, R8
+	MOVLQSX (softmaxArgs_src+Band_rows+0)(DI), R9
 loop2:
 	VMOVUPS 0(DX), Y2
 	VMAXPS Y2, Y0, Y0
@@ -972,10 +1163,10 @@ loop2:
 	CMPQ R9, $0
 	JGT loop2
 	MOVQ (softmaxArgs_src+0)(DI), DX
-	ADDQ BX, DX
+	ADDQ CX, DX
 	MOVQ (softmaxArgs_dst+0)(DI), R8
-	ADDQ BX, R8
-	MOVQ (softmaxArgs_src+Matrix_Rows+0)(DI), R9
+	ADDQ CX, R8
+	MOVLQSX (softmaxArgs_src+Band_rows+0)(DI), R9
 loop3:
 	VMOVUPS 0(DX), Y2
 	VSUBPS Y0, Y2, Y2
@@ -1017,10 +1208,10 @@ loop3:
 	VBROADCASTSS constants<>+0(SB), Y0
 	VDIVPS Y1, Y0, Y0
 	MOVQ (softmaxArgs_src+0)(DI), DX
-	ADDQ BX, DX
+	ADDQ CX, DX
 	MOVQ (softmaxArgs_dst+0)(DI), R8
-	ADDQ BX, R8
-	MOVQ (softmaxArgs_src+Matrix_Rows+0)(DI), R9
+	ADDQ CX, R8
+	MOVLQSX (softmaxArgs_src+Band_rows+0)(DI), R9
 loop4:
 	VMOVUPS 0(R8), Y1
 	VMULPS Y0, Y1, Y1
@@ -1030,8 +1221,8 @@ loop4:
 	SUBQ $1, R9
 	CMPQ R9, $0
 	JGT loop4
-	ADDQ $32, BX
-	CMPQ BX, CX
+	ADDQ $32, CX
+	CMPQ CX, BX
 	JLT loop1
 	VZEROUPPER
 	RET
@@ -1051,14 +1242,15 @@ TEXT ·dropAVX2(SB), NOSPLIT, $0-8
 	VBROADCASTSS constants<>+0(SB), Y7
 	MOVQ (dropArgs_values+0)(DI), SI
 	MOVQ (dropArgs_slopes+0)(DI), BX
-	MOVQ (dropArgs_values+Matrix_Stride+0)(DI), CX
+	MOVWQSX (dropArgs_values+Band_stride+0)(DI), CX
 	SHLQ $2, CX
-	MOVQ (dropArgs_values+Matrix_Rows+0)(DI), DX
+	MOVLQSX (dropArgs_values+Band_rows+0)(DI), DX
 loop1:
 	VMOVAPS Y0, Y8
-	MOVQ $0, R8
-	MOVQ (dropArgs_values+Matrix_Cols+0)(DI), R9
-	SHLQ $2, R9
+	MOVWQSX (dropArgs_values+Band_cols+0)(DI), R8
+	MOVQ $0, R9
+	MOVQ R8, R8
+	SHLQ $2, R8
 loop2:
 	VPSRLD $16, Y8, Y9
 	VXORPS Y9, Y8, Y9
@@ -1071,15 +1263,15 @@ loop2:
 	VXORPS Y10, Y10, Y10
 	VCMPPS $30, Y3, Y9, Y9
 	VBLENDVPS Y9, Y4, Y10, Y9
-	VMOVUPS 0(SI)(R8*1), Y10
+	VMOVUPS 0(SI)(R9*1), Y10
 	VMULPS Y9, Y10, Y10
-	VMOVUPS Y10, 0(SI)(R8*1)
-	VMOVUPS 0(BX)(R8*1), Y10
+	VMOVUPS Y10, 0(SI)(R9*1)
+	VMOVUPS 0(BX)(R9*1), Y10
 	VMULPS Y9, Y10, Y9
-	VMOVUPS Y9, 0(BX)(R8*1)
+	VMOVUPS Y9, 0(BX)(R9*1)
 	VPADDD Y2, Y8, Y8
-	ADDQ $32, R8
-	CMPQ R8, R9
+	ADDQ $32, R9
+	CMPQ R9, R8
 	JLT loop2
 	VPADDD Y1, Y0, Y0
 	ADDQ CX, SI
@@ -1117,34 +1309,35 @@ loop1:
 // func updateSgdAVX2(args *updateArgs)
 TEXT ·updateSgdAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (updateArgs_rule+0)(DI), SI
-	MOVQ (updateArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (updateArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
-	MOVQ (updateArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (updateArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ (updateArgs_block+0)(DI), SI
+	MOVQ (updateArgs_stepArgs+stepArgs_block+0)(DI), SI
 	MOVQ (updateArgs_gradients+0)(DI), CX
-	MOVQ (updateArgs_block+Matrix_Rows+0)(DI), DX
-	MOVQ (updateArgs_decayed+0)(DI), R8
+	MOVLQSX (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), DX
+	MOVQ (updateArgs_stepArgs+stepArgs_decayed+0)(DI), R8
 	SUBQ R8, DX
 	CMPQ R8, $0
 	JLE skip1
 loop2:
-	MOVQ $0, R9
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R10
-	SHLQ $2, R10
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop3:
 	MOVQ SI, R11
-	ADDQ R9, R11
-	VMOVUPS 0(CX)(R9*1), Y2
+	ADDQ R10, R11
+	VMOVUPS 0(CX)(R10*1), Y2
 	VMOVUPS 0(R11), Y3
 	VFNMADD231PS Y1, Y3, Y3
 	VFNMADD231PS Y2, Y0, Y3
 	VMOVUPS Y3, 0(R11)
-	ADDQ $32, R9
-	CMPQ R9, R10
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT loop3
 	ADDQ BX, CX
 	ADDQ BX, SI
@@ -1155,18 +1348,19 @@ skip1:
 	CMPQ DX, $0
 	JLE skip4
 loop5:
-	MOVQ $0, R8
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R9
-	SHLQ $2, R9
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R8
+	MOVQ $0, R9
+	MOVQ R8, R8
+	SHLQ $2, R8
 loop6:
 	MOVQ SI, R10
-	ADDQ R8, R10
-	VMOVUPS 0(CX)(R8*1), Y1
+	ADDQ R9, R10
+	VMOVUPS 0(CX)(R9*1), Y1
 	VMOVUPS 0(R10), Y2
 	VFNMADD231PS Y1, Y0, Y2
 	VMOVUPS Y2, 0(R10)
-	ADDQ $32, R8
-	CMPQ R8, R9
+	ADDQ $32, R9
+	CMPQ R9, R8
 	JLT loop6
 	ADDQ BX, CX
 	ADDQ BX, SI
@@ -1180,29 +1374,30 @@ skip4:
 // func updateMomentumAVX2(args *updateArgs)
 TEXT ·updateMomentumAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (updateArgs_rule+0)(DI), SI
-	MOVQ (updateArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (updateArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta1+0)(SI), Y2
-	MOVQ (updateArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (updateArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ (updateArgs_block+0)(DI), CX
+	MOVQ (updateArgs_stepArgs+stepArgs_block+0)(DI), CX
 	MOVQ (updateArgs_gradients+0)(DI), DX
-	MOVQ (updateArgs_block+Matrix_Rows+0)(DI), R8
-	MOVQ (updateArgs_decayed+0)(DI), R9
+	MOVLQSX (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R8
+	MOVQ (updateArgs_stepArgs+stepArgs_decayed+0)(DI), R9
 	SUBQ R9, R8
 	CMPQ R9, $0
 	JLE skip1
 loop2:
-	MOVQ $0, R10
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R11
-	SHLQ $2, R11
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R10
+	MOVQ $0, R11
+	MOVQ R10, R10
+	SHLQ $2, R10
 loop3:
 	MOVQ CX, R12
-	ADDQ R10, R12
-	VMOVUPS 0(DX)(R10*1), Y3
+	ADDQ R11, R12
+	VMOVUPS 0(DX)(R11*1), Y3
 	VMOVUPS 0(R12)(SI*1), Y4
 	VFMADD231PS Y2, Y4, Y3
 	VMOVUPS Y3, 0(R12)(SI*1)
@@ -1210,8 +1405,8 @@ loop3:
 	VFNMADD231PS Y1, Y4, Y4
 	VFNMADD231PS Y3, Y0, Y4
 	VMOVUPS Y4, 0(R12)
-	ADDQ $32, R10
-	CMPQ R10, R11
+	ADDQ $32, R11
+	CMPQ R11, R10
 	JLT loop3
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1222,21 +1417,22 @@ skip1:
 	CMPQ R8, $0
 	JLE skip4
 loop5:
-	MOVQ $0, R9
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R10
-	SHLQ $2, R10
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop6:
 	MOVQ CX, R11
-	ADDQ R9, R11
-	VMOVUPS 0(DX)(R9*1), Y1
+	ADDQ R10, R11
+	VMOVUPS 0(DX)(R10*1), Y1
 	VMOVUPS 0(R11)(SI*1), Y3
 	VFMADD231PS Y2, Y3, Y1
 	VMOVUPS Y1, 0(R11)(SI*1)
 	VMOVUPS 0(R11), Y3
 	VFNMADD231PS Y1, Y0, Y3
 	VMOVUPS Y3, 0(R11)
-	ADDQ $32, R9
-	CMPQ R9, R10
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT loop6
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1250,30 +1446,31 @@ skip4:
 // func updateRmspropAVX2(args *updateArgs)
 TEXT ·updateRmspropAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (updateArgs_rule+0)(DI), SI
-	MOVQ (updateArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (updateArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta2+0)(SI), Y2
 	VBROADCASTSS (Rule_Epsilon+0)(SI), Y3
-	MOVQ (updateArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (updateArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ (updateArgs_block+0)(DI), CX
+	MOVQ (updateArgs_stepArgs+stepArgs_block+0)(DI), CX
 	MOVQ (updateArgs_gradients+0)(DI), DX
-	MOVQ (updateArgs_block+Matrix_Rows+0)(DI), R8
-	MOVQ (updateArgs_decayed+0)(DI), R9
+	MOVLQSX (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R8
+	MOVQ (updateArgs_stepArgs+stepArgs_decayed+0)(DI), R9
 	SUBQ R9, R8
 	CMPQ R9, $0
 	JLE skip1
 loop2:
-	MOVQ $0, R10
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R11
-	SHLQ $2, R11
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R10
+	MOVQ $0, R11
+	MOVQ R10, R10
+	SHLQ $2, R10
 loop3:
 	MOVQ CX, R12
-	ADDQ R10, R12
-	VMOVUPS 0(DX)(R10*1), Y4
+	ADDQ R11, R12
+	VMOVUPS 0(DX)(R11*1), Y4
 	VMOVUPS 0(R12)(SI*2), Y5
 	VMULPS Y4, Y4, Y6
 	VFMADD231PS Y2, Y5, Y6
@@ -1289,8 +1486,8 @@ loop3:
 	VFNMADD231PS Y1, Y5, Y5
 	VFNMADD231PS Y4, Y0, Y5
 	VMOVUPS Y5, 0(R12)
-	ADDQ $32, R10
-	CMPQ R10, R11
+	ADDQ $32, R11
+	CMPQ R11, R10
 	JLT loop3
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1301,13 +1498,14 @@ skip1:
 	CMPQ R8, $0
 	JLE skip4
 loop5:
-	MOVQ $0, R9
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R10
-	SHLQ $2, R10
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop6:
 	MOVQ CX, R11
-	ADDQ R9, R11
-	VMOVUPS 0(DX)(R9*1), Y1
+	ADDQ R10, R11
+	VMOVUPS 0(DX)(R10*1), Y1
 	VMOVUPS 0(R11)(SI*2), Y4
 	VMULPS Y1, Y1, Y5
 	VFMADD231PS Y2, Y4, Y5
@@ -1322,8 +1520,8 @@ loop6:
 	VMOVUPS 0(R11), Y4
 	VFNMADD231PS Y1, Y0, Y4
 	VMOVUPS Y4, 0(R11)
-	ADDQ $32, R9
-	CMPQ R9, R10
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT loop6
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1337,31 +1535,32 @@ skip4:
 // func updateAdamAVX2(args *updateArgs)
 TEXT ·updateAdamAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
-	MOVQ (updateArgs_rule+0)(DI), SI
-	MOVQ (updateArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (updateArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta1+0)(SI), Y2
 	VBROADCASTSS (Rule_Beta2+0)(SI), Y3
 	VBROADCASTSS (Rule_Epsilon+0)(SI), Y4
-	MOVQ (updateArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (updateArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
-	MOVQ (updateArgs_block+0)(DI), CX
+	MOVQ (updateArgs_stepArgs+stepArgs_block+0)(DI), CX
 	MOVQ (updateArgs_gradients+0)(DI), DX
-	MOVQ (updateArgs_block+Matrix_Rows+0)(DI), R8
-	MOVQ (updateArgs_decayed+0)(DI), R9
+	MOVLQSX (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R8
+	MOVQ (updateArgs_stepArgs+stepArgs_decayed+0)(DI), R9
 	SUBQ R9, R8
 	CMPQ R9, $0
 	JLE skip1
 loop2:
-	MOVQ $0, R10
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R11
-	SHLQ $2, R11
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R10
+	MOVQ $0, R11
+	MOVQ R10, R10
+	SHLQ $2, R10
 loop3:
 	MOVQ CX, R12
-	ADDQ R10, R12
-	VMOVUPS 0(DX)(R10*1), Y5
+	ADDQ R11, R12
+	VMOVUPS 0(DX)(R11*1), Y5
 	VMOVUPS 0(R12)(SI*2), Y6
 	VMULPS Y5, Y5, Y7
 	VFMADD231PS Y3, Y6, Y7
@@ -1380,8 +1579,8 @@ loop3:
 	VFNMADD231PS Y1, Y6, Y6
 	VFNMADD231PS Y5, Y0, Y6
 	VMOVUPS Y6, 0(R12)
-	ADDQ $32, R10
-	CMPQ R10, R11
+	ADDQ $32, R11
+	CMPQ R11, R10
 	JLT loop3
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1392,13 +1591,14 @@ skip1:
 	CMPQ R8, $0
 	JLE skip4
 loop5:
-	MOVQ $0, R9
-	MOVQ (updateArgs_block+Matrix_Cols+0)(DI), R10
-	SHLQ $2, R10
+	MOVWQSX (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop6:
 	MOVQ CX, R11
-	ADDQ R9, R11
-	VMOVUPS 0(DX)(R9*1), Y1
+	ADDQ R10, R11
+	VMOVUPS 0(DX)(R10*1), Y1
 	VMOVUPS 0(R11)(SI*2), Y5
 	VMULPS Y1, Y1, Y6
 	VFMADD231PS Y3, Y5, Y6
@@ -1416,8 +1616,8 @@ loop6:
 	VMOVUPS 0(R11), Y5
 	VFNMADD231PS Y1, Y0, Y5
 	VMOVUPS Y5, 0(R11)
-	ADDQ $32, R9
-	CMPQ R9, R10
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT loop6
 	ADDQ BX, DX
 	ADDQ BX, CX
@@ -1431,23 +1631,23 @@ skip4:
 // func sweepAVX2(args *sweepArgs)
 TEXT ·sweepAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sweepArgs_rule+0)(DI), SI
-	MOVQ (sweepArgs_block+Matrix_Stride+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), BX
 	MOVQ $0, 0(SP)
-	MOVQ (sweepArgs_block+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ BX, 8(SP)
 	CMPQ 8(SP), $16
 	JLE skip1
 loop2:
-	MOVQ (sweepArgs_block+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), BX
 	ADDQ 0(SP), BX
 	MOVQ (sweepArgs_inputs+0)(DI), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), DX
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), DX
 	CMPQ DX, $0
 	JLE skip3
 loop4:
@@ -1479,12 +1679,12 @@ skip3:
 skip1:
 	CMPQ 8(SP), $0
 	JLE skip6
-	MOVQ (sweepArgs_block+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), BX
 	ADDQ 0(SP), BX
 	MOVQ (sweepArgs_inputs+0)(DI), CX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), DX
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), DX
 	CMPQ DX, $0
 	JLE skip7
 loop8:
@@ -1512,20 +1712,20 @@ done5:
 // func sweepSgdAVX2(args *sweepArgs)
 TEXT ·sweepSgdAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sweepArgs_rule+0)(DI), SI
-	MOVQ (sweepArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
-	MOVQ (sweepArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), SI
 	MOVQ $0, 0(SP)
-	MOVQ (sweepArgs_block+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ SI, 8(SP)
 	CMPQ 8(SP), $16
 	JLE skip1
 loop2:
-	MOVQ (sweepArgs_block+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), SI
 	ADDQ 0(SP), SI
 	MOVQ (sweepArgs_inputs+0)(DI), CX
 	MOVQ (sweepArgs_previous+0)(DI), DX
@@ -1543,8 +1743,8 @@ loop2:
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), R8
-	MOVQ (sweepArgs_decayed+0)(DI), R9
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R8
+	MOVQ (sweepArgs_stepArgs+stepArgs_decayed+0)(DI), R9
 	SUBQ R9, R8
 	CMPQ R9, $0
 	JLE skip3
@@ -1619,7 +1819,7 @@ skip5:
 skip1:
 	CMPQ 8(SP), $0
 	JLE skip8
-	MOVQ (sweepArgs_block+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), SI
 	ADDQ 0(SP), SI
 	MOVQ (sweepArgs_inputs+0)(DI), CX
 	MOVQ (sweepArgs_previous+0)(DI), DX
@@ -1631,8 +1831,8 @@ skip1:
 	VMULPS Y0, Y3, Y0
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), R8
-	MOVQ (sweepArgs_decayed+0)(DI), R9
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R8
+	MOVQ (sweepArgs_stepArgs+stepArgs_decayed+0)(DI), R9
 	SUBQ R9, R8
 	CMPQ R9, $0
 	JLE skip9
@@ -1689,21 +1889,21 @@ done7:
 // func sweepMomentumAVX2(args *sweepArgs)
 TEXT ·sweepMomentumAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sweepArgs_rule+0)(DI), SI
-	MOVQ (sweepArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta1+0)(SI), Y2
-	MOVQ (sweepArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), CX
 	MOVQ $0, 0(SP)
-	MOVQ (sweepArgs_block+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ CX, 8(SP)
 	CMPQ 8(SP), $0
 	JLE skip1
 loop2:
-	MOVQ (sweepArgs_block+0)(DI), CX
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), CX
 	ADDQ 0(SP), CX
 	MOVQ (sweepArgs_inputs+0)(DI), DX
 	MOVQ (sweepArgs_previous+0)(DI), R8
@@ -1713,8 +1913,8 @@ loop2:
 	VMOVUPS 32(R9), Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), R9
-	MOVQ (sweepArgs_decayed+0)(DI), R10
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R9
+	MOVQ (sweepArgs_stepArgs+stepArgs_decayed+0)(DI), R10
 	SUBQ R10, R9
 	CMPQ R10, $0
 	JLE skip3
@@ -1790,22 +1990,22 @@ done7:
 // func sweepRmspropAVX2(args *sweepArgs)
 TEXT ·sweepRmspropAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sweepArgs_rule+0)(DI), SI
-	MOVQ (sweepArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta2+0)(SI), Y2
 	VBROADCASTSS (Rule_Epsilon+0)(SI), Y3
-	MOVQ (sweepArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), CX
 	MOVQ $0, 0(SP)
-	MOVQ (sweepArgs_block+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ CX, 8(SP)
 	CMPQ 8(SP), $0
 	JLE skip1
 loop2:
-	MOVQ (sweepArgs_block+0)(DI), CX
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), CX
 	ADDQ 0(SP), CX
 	MOVQ (sweepArgs_inputs+0)(DI), DX
 	MOVQ (sweepArgs_previous+0)(DI), R8
@@ -1815,8 +2015,8 @@ loop2:
 	VMOVUPS 32(R9), Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), R9
-	MOVQ (sweepArgs_decayed+0)(DI), R10
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R9
+	MOVQ (sweepArgs_stepArgs+stepArgs_decayed+0)(DI), R10
 	SUBQ R10, R9
 	CMPQ R10, $0
 	JLE skip3
@@ -1924,23 +2124,23 @@ done7:
 // func sweepAdamAVX2(args *sweepArgs)
 TEXT ·sweepAdamAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sweepArgs_rule+0)(DI), SI
-	MOVQ (sweepArgs_block+Matrix_Stride+0)(DI), BX
+	MOVQ (sweepArgs_stepArgs+stepArgs_rule+0)(DI), SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(DI), BX
 	SHLQ $2, BX
 	VBROADCASTSS (Rule_Rate+0)(SI), Y0
 	VBROADCASTSS (Rule_Shrink+0)(SI), Y1
 	VBROADCASTSS (Rule_Beta1+0)(SI), Y2
 	VBROADCASTSS (Rule_Beta2+0)(SI), Y3
 	VBROADCASTSS (Rule_Epsilon+0)(SI), Y4
-	MOVQ (sweepArgs_block+Block_Gap+0)(DI), SI
+	MOVQ (sweepArgs_stepArgs+stepArgs_gap+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(DI), CX
 	MOVQ $0, 0(SP)
-	MOVQ (sweepArgs_block+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ CX, 8(SP)
 	CMPQ 8(SP), $0
 	JLE skip1
 loop2:
-	MOVQ (sweepArgs_block+0)(DI), CX
+	MOVQ (sweepArgs_stepArgs+stepArgs_block+0)(DI), CX
 	ADDQ 0(SP), CX
 	MOVQ (sweepArgs_inputs+0)(DI), DX
 	MOVQ (sweepArgs_previous+0)(DI), R8
@@ -1950,8 +2150,8 @@ loop2:
 	VMOVUPS 32(R9), Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
-	MOVQ (sweepArgs_block+Matrix_Rows+0)(DI), R9
-	MOVQ (sweepArgs_decayed+0)(DI), R10
+	MOVLQSX (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(DI), R9
+	MOVQ (sweepArgs_stepArgs+stepArgs_decayed+0)(DI), R10
 	SUBQ R10, R9
 	CMPQ R10, $0
 	JLE skip3
@@ -2069,53 +2269,57 @@ done7:
 	RET
 
 // func blameAVX2(args *blameArgs)
-TEXT ·blameAVX2(SB), NOSPLIT, $0-8
+TEXT ·blameAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (blameArgs_weights+Panels_Width+0)(DI), SI
-	SHLQ $2, SI
-	MOVQ (blameArgs_weights+Panels_Step+0)(DI), BX
+	MOVQ (blameArgs_weights+0)(DI), SI
+	MOVQ (Panels_Width+0)(SI), BX
 	SHLQ $2, BX
-	MOVQ (blameArgs_weights+0)(DI), CX
-	MOVQ (blameArgs_dst+0)(DI), DX
-	MOVQ (blameArgs_dst+8)(DI), R8
+	MOVQ (Panels_Step+0)(SI), CX
+	SHLQ $2, CX
+	MOVQ CX, 0(SP)
+	MOVQ (Panels_Cols+0)(SI), CX
+	SHLQ $2, CX
+	MOVQ CX, 8(SP)
+	MOVQ (Panels_Data+0)(SI), SI
+	MOVQ (blameArgs_dst+0)(DI), CX
+	MOVQ (blameArgs_dst+8)(DI), DX
 loop1:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ CX, R9
-	MOVQ (blameArgs_errors+0)(DI), R10
-	MOVQ (blameArgs_weights+Panels_Cols+0)(DI), R11
-	SHLQ $2, R11
+	MOVQ SI, R8
+	MOVQ (blameArgs_errors+0)(DI), R9
+	MOVQ 8(SP), R10
 loop2:
-	MOVQ SI, R12
-	CMPQ R11, R12
+	MOVQ BX, R11
+	CMPQ R10, R11
 	JGE skip3
-	MOVQ R11, R12
+	MOVQ R10, R11
 skip3:
-	SUBQ R12, R11
-	MOVQ R9, R13
-	MOVQ R9, R14
-	ADDQ SI, R14
-	ADDQ SI, R14
+	SUBQ R11, R10
+	MOVQ R8, R12
+	MOVQ R8, R13
+	ADDQ BX, R13
+	ADDQ BX, R13
 loop4:
-	VMOVUPS 0(R10), Y4
-	VMOVUPS 0(R13), Y5
+	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R12), Y5
 	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS 0(R13)(SI*1), Y5
+	VMOVUPS 0(R12)(BX*1), Y5
 	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS 0(R14), Y5
+	VMOVUPS 0(R13), Y5
 	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS 0(R14)(SI*1), Y5
+	VMOVUPS 0(R13)(BX*1), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ $32, R10
+	ADDQ $32, R9
+	ADDQ $32, R12
 	ADDQ $32, R13
-	ADDQ $32, R14
-	SUBQ $32, R12
-	CMPQ R12, $0
-	JGT loop4
-	ADDQ BX, R9
+	SUBQ $32, R11
 	CMPQ R11, $0
+	JGT loop4
+	ADDQ 0(SP), R8
+	CMPQ R10, $0
 	JGT loop2
 	VUNPCKLPS Y1, Y0, Y4
 	VUNPCKHPS Y1, Y0, Y0
@@ -2128,13 +2332,13 @@ loop4:
 	VADDPS Y0, Y2, Y0
 	VPERM2F128 $1, Y0, Y0, Y1
 	VADDPS Y1, Y0, Y0
-	VMOVUPS X0, 0(DX)
-	ADDQ $16, DX
-	MOVQ SI, R9
-	SHLQ $2, R9
-	ADDQ R9, CX
-	SUBQ $4, R8
-	CMPQ R8, $0
+	VMOVUPS X0, 0(CX)
+	ADDQ $16, CX
+	MOVQ BX, R8
+	SHLQ $2, R8
+	ADDQ R8, SI
+	SUBQ $4, DX
+	CMPQ DX, $0
 	JGT loop1
 	VZEROUPPER
 	RET
@@ -2142,11 +2346,11 @@ loop4:
 // func sumSquaresAVX2(args *sumSquaresArgs)
 TEXT ·sumSquaresAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (sumSquaresArgs_weights+Matrix_Stride+0)(DI), SI
+	MOVWQSX (sumSquaresArgs_weights+Band_stride+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (sumSquaresArgs_weights+Band_cols+0)(DI), BX
 	MOVQ $0, 0(SP)
-	MOVQ (sumSquaresArgs_weights+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ BX, 8(SP)
 	CMPQ 8(SP), $16
 	JLE skip1
 loop2:
@@ -2158,7 +2362,7 @@ loop2:
 	VXORPS Y3, Y3, Y3
 	MOVQ (sumSquaresArgs_weights+0)(DI), CX
 	ADDQ 0(SP), CX
-	MOVQ (sumSquaresArgs_weights+Matrix_Rows+0)(DI), DX
+	MOVLQSX (sumSquaresArgs_weights+Band_rows+0)(DI), DX
 loop3:
 	VMOVUPS 0(CX), Y4
 	VMOVUPS 32(CX), Y5
@@ -2189,7 +2393,7 @@ skip1:
 	VXORPS Y1, Y1, Y1
 	MOVQ (sumSquaresArgs_weights+0)(DI), CX
 	ADDQ 0(SP), CX
-	MOVQ (sumSquaresArgs_weights+Matrix_Rows+0)(DI), DI
+	MOVLQSX (sumSquaresArgs_weights+Band_rows+0)(DI), DI
 loop6:
 	VMOVUPS 0(CX), Y2
 	VMOVUPS 32(CX), Y3
@@ -2210,11 +2414,11 @@ done4:
 // func scaleColumnsAVX2(args *scaleColumnsArgs)
 TEXT ·scaleColumnsAVX2(SB), NOSPLIT, $16-8
 	MOVQ args+0(FP), DI
-	MOVQ (scaleColumnsArgs_weights+Matrix_Stride+0)(DI), SI
+	MOVWQSX (scaleColumnsArgs_weights+Band_stride+0)(DI), SI
 	SHLQ $2, SI
+	MOVWQSX (scaleColumnsArgs_weights+Band_cols+0)(DI), BX
 	MOVQ $0, 0(SP)
-	MOVQ (scaleColumnsArgs_weights+Matrix_Cols+0)(DI), AX
-	MOVQ AX, 8(SP)
+	MOVQ BX, 8(SP)
 	CMPQ 8(SP), $16
 	JLE skip1
 loop2:
@@ -2226,7 +2430,7 @@ loop2:
 	VMOVUPS 96(BX), Y3
 	MOVQ (scaleColumnsArgs_weights+0)(DI), BX
 	ADDQ 0(SP), BX
-	MOVQ (scaleColumnsArgs_weights+Matrix_Rows+0)(DI), CX
+	MOVLQSX (scaleColumnsArgs_weights+Band_rows+0)(DI), CX
 loop3:
 	VMOVUPS 0(BX), Y4
 	VMOVUPS 32(BX), Y5
@@ -2257,7 +2461,7 @@ skip1:
 	VMOVUPS 32(BX), Y1
 	MOVQ (scaleColumnsArgs_weights+0)(DI), BX
 	ADDQ 0(SP), BX
-	MOVQ (scaleColumnsArgs_weights+Matrix_Rows+0)(DI), DI
+	MOVLQSX (scaleColumnsArgs_weights+Band_rows+0)(DI), DI
 loop6:
 	VMOVUPS 0(BX), Y2
 	VMOVUPS 32(BX), Y3

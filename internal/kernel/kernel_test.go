@@ -26,18 +26,17 @@ func (b *bench) floats(n int) []float32 {
 	return whole[margin : margin+n : margin+n]
 }
 
-// matrix has zero padding, and at times a gap between rows.
-func (b *bench) matrix(rows, cols int) Matrix {
-	stride := Padded(cols) + Unit*b.IntN(2)
-	return b.strided(rows, cols, stride)
+// band has zero padding, and at times a gap between rows.
+func (b *bench) band(rows, cols int) Band {
+	return b.strided(rows, cols, min(BandWidth, Padded(cols)+Unit*b.IntN(2)))
 }
 
-func (b *bench) strided(rows, cols, stride int) Matrix {
-	m := Matrix{b.floats(rows * stride), rows, cols, stride}
+func (b *bench) strided(rows, cols, stride int) Band {
+	band := NewBand(b.floats(rows*stride), rows, cols, stride)
 	for i := range rows {
-		clear(m.paddedRow(i)[cols:])
+		clear(band.From(i)[cols:Padded(cols)])
 	}
-	return m
+	return band
 }
 
 func (b *bench) panels(rows, cols int) Panels {
@@ -48,12 +47,12 @@ func (b *bench) panels(rows, cols int) Panels {
 
 // block has positive second moments, and zero padding in all three parts.
 func (b *bench) block(rows, cols int) Block {
-	m := b.matrix(3*rows, cols)
-	gap := rows * m.Stride
+	m := b.band(3*rows, cols)
+	gap := rows * m.Stride()
 	for i, v := range m.Data[2*gap:] {
 		m.Data[2*gap+i] = v * v
 	}
-	return Block{Matrix: m.Slice(0, rows), Gap: gap, Biases: b.IntN(2)}
+	return Block{Band: m.Slice(0, rows), Gap: gap, Biases: b.IntN(2)}
 }
 
 func (b *bench) rule(o Optimizer) *Rule {
@@ -111,42 +110,48 @@ func bfloat16Set(s *Set) *Set {
 	return generic
 }
 
-func (b *bench) product(pairs bool) *Product {
-	rows, cols, depth := b.size(30), b.size(140), b.size(150)
-	p := &Product{C: b.matrix(rows, cols), B: b.matrix(depth, cols), Pairs: pairs}
+func (b *bench) multiply(s *Set, pairs bool) {
+	rows, cols, depth := b.size(30), b.size(64), b.size(150)
+	c, right := b.band(rows, cols), b.band(depth, cols)
 	var left Panels
+	var factor Factor
 	if b.IntN(2) == 0 {
 		left = b.panels(rows+2, depth)
-		p.A = left.Factor(2)
+		factor = left.Factor(2)
 	} else {
 		left = b.panels(depth, rows)
-		p.A = left.Transposed(0)
+		factor = left.Transposed(0)
 	}
-	if pairs {
+	if left.Pairs = pairs; pairs {
 		b.paired(left.Data)
-		b.paired(p.B.Data)
+		b.paired(right.Data)
 	}
+	var ahead *Ahead
 	if b.IntN(2) == 0 {
-		ahead := b.block(rows, cols)
-		p.Ahead = &ahead
+		ahead = new(Ahead)
+		ahead.Clear()
+		for range b.IntN(50) {
+			ahead.Read(right.Flat())
+			ahead.Write(c.Row(0))
+		}
 	}
-	return p
+	s.Multiply(c, factor, right, ahead)
 }
 
 func TestMultiply(t *testing.T) {
-	againstTwin(t, 2e-5, func(s *Set, b *bench) { s.Multiply(b.product(false)) })
+	againstTwin(t, 2e-5, func(s *Set, b *bench) { b.multiply(s, false) })
 }
 
 func TestMultiplyPairs(t *testing.T) {
 	withBFloat16(t)
-	againstTwin(t, 2e-5, func(s *Set, b *bench) { bfloat16Set(s).Multiply(b.product(true)) })
+	againstTwin(t, 2e-5, func(s *Set, b *bench) { b.multiply(bfloat16Set(s), true) })
 }
 
 func TestMultiplyIsTheProduct(t *testing.T) {
 	b := bench{Rand: rand.New(rand.NewPCG(1, 2))}
 	const rows, cols, depth = 13, 21, 150
-	left, right, c := b.panels(rows, depth), b.matrix(depth, cols), b.matrix(rows, cols)
-	generic.Multiply(&Product{C: c, A: left.Factor(0), B: right})
+	left, right, c := b.panels(rows, depth), b.band(depth, cols), b.band(rows, cols)
+	generic.Multiply(c, left.Factor(0), right, nil)
 	for i := range rows {
 		for j, got := range c.Row(i) {
 			var want float64
@@ -162,8 +167,8 @@ func TestMultiplyIsTheProduct(t *testing.T) {
 
 func TestTranspose(t *testing.T) {
 	againstTwin(t, 0, func(s *Set, b *bench) {
-		rows, cols := b.size(70), b.size(70)
-		s.Transpose(b.matrix(Padded(cols), rows), b.matrix(Padded(rows), cols).Slice(0, rows))
+		rows, cols := b.size(64), b.size(64)
+		s.Transpose(b.band(Padded(cols), rows), b.band(Padded(rows), cols).Slice(0, rows))
 	})
 }
 
@@ -171,9 +176,9 @@ func TestPairing(t *testing.T) {
 	withBFloat16(t)
 	againstTwin(t, 0, func(s *Set, b *bench) {
 		pairs, cols := b.size(9), b.size(64)
-		src := b.matrix(2*pairs, cols).Slice(0, 2*pairs-b.IntN(2))
-		bfloat16Set(s).PairRows(b.matrix(pairs, cols), src)
-		bfloat16Set(s).PairColumns(Matrix{Data: b.floats(pairs * src.Stride)}, src)
+		src := b.band(2*pairs, cols).Slice(0, 2*pairs-b.IntN(2))
+		bfloat16Set(s).PairRows(b.floats(pairs*src.Stride()), src)
+		bfloat16Set(s).PairColumns(b.floats(pairs*src.Stride()), src)
 	})
 }
 
@@ -197,8 +202,7 @@ func TestNaNGetsThrough(t *testing.T) {
 			values := slices.Repeat([]float32{float32(math.NaN())}, Unit)
 			s.Activate(a, values, make([]float32, Unit))
 			s.Chain(values, slices.Repeat([]float32{1}, Unit), 1)
-			m := Matrix{values, 1, Unit, Unit}
-			s.Softmax(m, m)
+			s.Softmax(values, NewBand(values, 1, Unit, Unit))
 			if !math.IsNaN(float64(values[3])) {
 				t.Errorf("%s, %s: got %v", s.Name, a, values[3])
 			}
@@ -208,21 +212,21 @@ func TestNaNGetsThrough(t *testing.T) {
 
 func TestSoftmax(t *testing.T) {
 	againstTwin(t, 1e-6, func(s *Set, b *bench) {
-		src := b.matrix(b.size(12), Unit*b.size(4))
+		src := b.band(b.size(12), Unit*b.size(4))
 		src.Data[0] = 500
-		s.Softmax(b.strided(src.Rows, src.Cols, src.Stride), src)
+		s.Softmax(b.floats(len(src.Data)), src)
 	})
 }
 
 func TestDrop(t *testing.T) {
 	againstTwin(t, 0, func(s *Set, b *bench) {
-		values := b.matrix(b.size(9), Unit*b.size(4))
+		values := b.band(b.size(9), Unit*b.size(4))
 		s.Drop(values, b.floats(len(values.Data)), b.Float32()*0.9, b.Uint32(), 100)
 	})
 }
 
 func TestDropKeepsTheMean(t *testing.T) {
-	values := Matrix{slices.Repeat([]float32{1}, 1000*64), 1000, 64, 64}
+	values := NewBand(slices.Repeat([]float32{1}, 1000*64), 1000, 64, 64)
 	available[0].Drop(values, make([]float32, len(values.Data)), 0.3, 7, 64)
 	var sum, zeros float64
 	for _, x := range values.Data {
@@ -250,7 +254,7 @@ func TestUpdate(t *testing.T) {
 		t.Run(string(o), func(t *testing.T) {
 			againstTwin(t, 1e-3, func(s *Set, b *bench) {
 				block := b.block(b.size(9), b.size(64))
-				s.Update(&block, b.strided(block.Rows, block.Cols, block.Stride).Data, b.rule(o))
+				s.Update(&block, b.strided(block.Rows(), block.Cols(), block.Stride()).Data, b.rule(o))
 			})
 		})
 	}
@@ -261,7 +265,7 @@ func TestSweep(t *testing.T) {
 		t.Run(string(o), func(t *testing.T) {
 			againstTwin(t, 1e-3, func(s *Set, b *bench) {
 				rows, cols := b.size(30), b.size(64)
-				sweep := NewSweep(b.block(rows, cols), b.matrix(1, cols).Data, b.floats(Padded(cols)))
+				sweep := NewSweep(b.block(rows, cols), b.band(1, cols).Data, b.floats(Padded(cols)))
 				s.Sweep(&sweep, b.rule(o), b.floats(rows), b.floats(rows))
 			})
 		})
@@ -271,12 +275,12 @@ func TestSweep(t *testing.T) {
 func TestBlame(t *testing.T) {
 	againstTwin(t, 2e-5, func(s *Set, b *bench) {
 		weights := b.panels(b.size(30), b.size(200))
-		s.Blame(b.floats((weights.Rows+3)&^3), &weights, b.matrix(1, weights.Cols).Data)
+		s.Blame(b.floats((weights.Rows+3)&^3), &weights, append(b.floats(weights.Cols), make([]float32, Unit)...))
 	})
 }
 
 func TestLimitNorms(t *testing.T) {
-	againstTwin(t, 1e-6, func(s *Set, b *bench) { s.LimitNorms(b.matrix(b.size(20), b.size(64)), 3) })
+	againstTwin(t, 1e-6, func(s *Set, b *bench) { s.LimitNorms(b.band(b.size(20), b.size(64)), 3) })
 }
 
 func TestRescale(t *testing.T) {

@@ -1,48 +1,56 @@
 package kernel
 
 // Transpose sets dst(j, i) = src(i, j). It moves whole squares, so the rows of both are padded too.
-func (s *Set) Transpose(dst, src Matrix) {
-	src.Rows, src.Cols = Padded(src.Rows), Padded(src.Cols)
-	src.mustHold(src.Rows, src.Cols)
-	dst.mustHold(src.Cols, src.Rows)
-	s.transpose(&transposeArgs{dst, src})
+func (s *Set) Transpose(dst, src Band) {
+	s.TransposeWide(dst, src.Data, src.Rows(), src.Cols(), src.Stride())
 }
 
-type transposeArgs struct{ dst, src Matrix }
+// TransposeWide is Transpose from a matrix of any stride.
+func (s *Set) TransposeWide(dst Band, src []float32, rows, cols, stride int) {
+	rows, cols = Padded(rows), Padded(cols)
+	dst.mustHold(cols, rows)
+	s.transpose(&transposeArgs{dst, src[:(rows-1)*stride+cols], rows, cols, stride})
+}
+
+type transposeArgs struct {
+	dst                Band
+	src                []float32
+	rows, cols, stride int
+}
 
 func transposeGo(t *transposeArgs) {
-	for i := range t.src.Rows {
-		for j, x := range t.src.Row(i) {
-			t.dst.Data[j*t.dst.Stride+i] = x
+	for i := range t.rows {
+		for j, x := range t.src[i*t.stride:][:t.cols] {
+			t.dst.From(j)[i] = x
 		}
 	}
 }
 
-// PairRows rounds to bfloat16, and sets word (i, j) of dst to src(2i, j) and src(2i+1, j).
-// If src has an odd number of rows, the one after them is read too.
-func (s *Set) PairRows(dst, src Matrix) {
-	src.Rows += src.Rows & 1
-	src.mustHold(src.Rows, src.Cols)
-	dst.mustHold(src.Rows/2, src.Cols)
-	s.pairRows(&pairRowsArgs{dst, src})
+// PairRows rounds to bfloat16, and sets word (i, j) of dst to src(2i, j) and src(2i+1, j). dst has the
+// stride of src. If src has an odd number of rows, the one after them is read too.
+func (s *Set) PairRows(dst []float32, src Band) {
+	src.rows += src.rows & 1
+	s.pairRows(&pairRowsArgs{dst[:len(src.Flat())/2], src})
 }
 
-type pairRowsArgs struct{ dst, src Matrix }
+type pairRowsArgs struct {
+	dst []float32
+	src Band
+}
 
 func pairRowsGo(p *pairRowsArgs) {
-	for i := range p.src.Rows / 2 {
-		upper, lower := p.src.paddedRow(2*i), p.src.paddedRow(2*i+1)
-		for j := range upper {
-			p.dst.Data[i*p.dst.Stride+j] = pair(upper[j], lower[j])
+	for i := range p.src.Rows() / 2 {
+		for j := range Padded(p.src.Cols()) {
+			p.dst[i*p.src.Stride()+j] = pair(p.src.From(2 * i)[j], p.src.From(2*i + 1)[j])
 		}
 	}
 }
 
 // PairColumns rounds to bfloat16, and sets word (i, j) of dst to src(i, 2j) and src(i, 2j+1), over the
 // whole stride. dst has half the stride of src. An odd number of rows is rounded up, as in PairRows.
-func (s *Set) PairColumns(dst, src Matrix) {
-	src.Rows += src.Rows & 1
-	s.pairColumns(&pairColumnsArgs{dst.Data[:src.Rows*src.Stride/2], src.Flat()})
+func (s *Set) PairColumns(dst []float32, src Band) {
+	src.rows += src.rows & 1
+	s.pairColumns(&pairColumnsArgs{dst[:len(src.Flat())/2], src.Flat()})
 }
 
 type pairColumnsArgs struct{ dst, src []float32 }

@@ -1,63 +1,54 @@
 package kernel
 
-import (
-	"math"
-	"unsafe"
-)
+import "math"
 
-// A Factor is the left side of a product. Kernels read it an element at a time, so it can lie in any
-// order: element (i, k) is Data[i*rowStep + k%run*depthStep + k/run*runStep].
+// A Factor is the left side of a product. Kernels read it an element at a time, so it need not lie in
+// any particular order.
 type Factor struct {
-	data                             []float32
-	rowStep, depthStep, run, runStep int
+	panels     *Panels
+	start      int
+	transposed bool
 }
 
 // Factor returns the matrix from the given row down.
-func (p *Panels) Factor(row int) Factor {
-	return Factor{p.Data[row*p.Width:], p.Width, 1, p.Width, p.Step}
-}
+func (p *Panels) Factor(row int) Factor { return Factor{p, row * p.Width, false} }
 
 // Transposed returns the transpose of panel i.
-func (p *Panels) Transposed(i int) Factor {
-	return Factor{p.Data[i*p.Step:], 1, p.Width, p.Rows, 0}
-}
-
-// A Product is the equation C = A·B. C gives its rows and columns, and B.Rows its depth.
-type Product struct {
-	C, B Matrix
-	A    Factor
-	// Pairs says that each word of A and B is two bfloat16 values, for neighbouring k. Sums stay float32.
-	Pairs bool
-	// Ahead, if not nil, is brought into the cache meanwhile with its moments, for an Update to come.
-	Ahead *Block
-}
+func (p *Panels) Transposed(i int) Factor { return Factor{p, i * p.Step, true} }
 
 const tallestTile = 6
 
-// Multiply computes the product, padding columns included, adding in order of k.
-func (s *Set) Multiply(p *Product) {
-	a, rows, depth := &p.A, p.C.Rows, p.B.Rows
-	p.C.mustHold(rows, p.C.Cols)
-	p.B.mustHold(depth, p.C.Cols)
-	_ = a.data[(rows-1)*a.rowStep+(depth-1)%a.run*a.depthStep+(depth-1)/a.run*a.runStep]
+// Multiply sets c = a·b, padding columns included, adding in order of k. c gives the rows and columns,
+// and b the depth. If the panels of a hold pairs, so does b: each word is two bfloat16 values, for
+// neighbouring k. Sums are float32 either way. ahead may be nil.
+func (s *Set) Multiply(c Band, a Factor, b Band, ahead *Ahead) {
+	rows, depth, width := c.Rows(), b.Rows(), a.panels.Width
+	c.mustBeWhole()
+	b.mustHold(depth, c.Cols())
 	var args multiplyArgs
-	args.b, args.cols, args.depth, args.run = p.B.Data, p.C.Cols, depth, a.run
-	args.cStride, args.bStride = 4*p.C.Stride, 4*p.B.Stride
-	args.aRowStep, args.aDepthStep, args.aRunJump = 4*a.rowStep, 4*a.depthStep, 4*(a.runStep-a.run*a.depthStep)
+	args.b, args.cols, args.depth, args.ahead = b.Data, c.Cols(), depth, ahead
+	args.cStride, args.bStride = 4*c.Stride(), 4*b.Stride()
+	rowStep := width
+	if a.transposed {
+		_ = a.panels.Data[a.start+(depth-1)*width+rows-1]
+		rowStep, args.aDepthStep, args.run = 1, 4*width, depth
+		if ahead != nil {
+			args.run = 32 // the queues move on between runs
+		}
+	} else {
+		_ = a.panels.Data[a.start+(depth-1)/width*a.panels.Step+rows*width-1]
+		args.aDepthStep, args.run, args.aRunJump = 4, width, 4*(a.panels.Step-width)
+	}
+	args.aRowStep = 4 * rowStep
 
 	// A short tile leaves the processor waiting for its sums, so two near-equal heights share the rows.
 	tiles := (rows + tallestTile - 1) / tallestTile
 	height := (rows + tiles - 1) / tiles
 	tall := rows - tiles*(height-1)
-	if p.Ahead != nil {
-		args.ahead, args.aheadGap = uintptr(unsafe.Pointer(&p.Ahead.Data[0])), 4*p.Ahead.Gap
-		steps := tall * depth * s.strips(p.C.Cols)
-		args.aheadStep = min(cacheLine, (4*p.Ahead.Rows*p.Ahead.Stride+steps-1)/steps)
-	}
 	for row, count := 0, tall; row < rows; row, count, height = row+count*height, tiles-tall, height-1 {
-		args.c, args.a = p.C.Data[row*p.C.Stride:], a.data[row*a.rowStep:]
+		args.c, args.a = c.From(row), a.panels.Data[a.start+row*rowStep:]
 		args.tiles, args.height, args.aTileStep = count, height, height*args.aRowStep
-		if p.Pairs {
+		if a.panels.Pairs {
 			s.multiplyPairs((*multiplyPairsArgs)(&args))
 		} else {
 			s.multiply(&args)
@@ -65,22 +56,14 @@ func (s *Set) Multiply(p *Product) {
 	}
 }
 
-// strips is the number of tiles side by side in so many columns.
-func (s *Set) strips(cols int) int {
-	if s.level == levelAVX512 {
-		return (cols + PanelWidth - 1) / PanelWidth
-	}
-	return Padded(cols) / Unit
-}
-
-// multiplyArgs is tiles*height rows of a product. Distances are in bytes.
+// multiplyArgs is tiles*height rows of a product. Distances are in bytes. After each run of k, a
+// jumps to its next panel.
 type multiplyArgs struct {
 	c, a, b                                   []float32
 	tiles, height, cols, depth, run           int
 	cStride, bStride                          int
 	aRowStep, aDepthStep, aRunJump, aTileStep int
-	ahead                                     uintptr // only ever prefetched, so it may point anywhere
-	aheadStep, aheadGap                       int
+	ahead                                     *Ahead
 }
 
 type multiplyPairsArgs multiplyArgs

@@ -14,18 +14,17 @@ TEXT ·multiplyNEON(SB), NOSPLIT, $0-8
 	CMP $0, R2
 	BLE skip3
 loop4:
-	MOVD (multiplyArgs_aheadStep+0)(R0), R3
+	MOVD (multiplyArgs_ahead+0)(R0), R3
 	CMP $0, R3
 	BLE skip6
-	MOVD (multiplyArgs_ahead+0)(R0), R3
-	MOVD (multiplyArgs_aRowStep+0)(R0), R4
-	MOVD (multiplyArgs_aDepthStep+0)(R0), R5
-	MOVD (multiplyArgs_bStride+0)(R0), R6
-	MOVD (multiplyArgs_aheadGap+0)(R0), R7
-	MOVD (multiplyArgs_a+0)(R0), R8
-	MOVD (multiplyArgs_c+0)(R0), R9
-	ADD R1, R9
-	MOVD (multiplyArgs_tiles+0)(R0), R10
+	MOVD (multiplyArgs_aRowStep+0)(R0), R3
+	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
+	MOVD (multiplyArgs_bStride+0)(R0), R5
+	MOVD (multiplyArgs_a+0)(R0), R6
+	MOVD (multiplyArgs_c+0)(R0), R7
+	ADD R1, R7
+	MOVD R7, R7
+	MOVD (multiplyArgs_tiles+0)(R0), R8
 loop7:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
@@ -51,79 +50,115 @@ loop7:
 	WORD $0x6e351eb5 // EOR V21, V21, V21
 	WORD $0x6e361ed6 // EOR V22, V22, V22
 	WORD $0x6e371ef7 // EOR V23, V23, V23
-	MOVD R8, R11
-	MOVD R11, R12
-	ADD R4, R12
-	ADD R4, R12
-	ADD R4, R12
-	MOVD (multiplyArgs_b+0)(R0), R13
-	ADD R1, R13
-	MOVD (multiplyArgs_depth+0)(R0), R14
+	MOVD R6, R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R3, R10
+	ADD R3, R10
+	MOVD (multiplyArgs_b+0)(R0), R11
+	ADD R1, R11
+	MOVD (multiplyArgs_depth+0)(R0), R12
 loop8:
-	MOVD (multiplyArgs_run+0)(R0), R15
-	CMP R15, R14
+	MOVD (multiplyArgs_run+0)(R0), R13
+	CMP R13, R12
 	BGE skip9
-	MOVD R14, R15
+	MOVD R12, R13
 skip9:
+	SUB R13, R12
+	MOVD (multiplyArgs_ahead+0)(R0), R14
+	MOVD (Ahead_reads+queue_current+0)(R14), R16
+	ADD R16, R14
+	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
+	MOVD (Ahead_reads+queue_stretches+stretch_end+0)(R14), R16
+	CMP R16, R15
+	BLT skip10
+	ADD $24, R14
+	MOVD (multiplyArgs_ahead+0)(R0), R15
 	SUB R15, R14
-loop10:
-	FMOVQ 0(R13), F24
-	FMOVQ 16(R13), F25
-	FMOVQ 32(R13), F26
-	FMOVQ 48(R13), F27
-	VLD1R 0(R11), [V28.S4]
+	MOVD R14, (Ahead_reads+queue_current+0)(R15)
+	ADD R15, R14
+	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
+skip10:
+	MOVD R14, R19
+	MOVD (Ahead_reads+queue_stretches+stretch_pace+0)(R14), R14
+	MOVD (multiplyArgs_ahead+0)(R0), R20
+	MOVD (Ahead_writes+queue_current+0)(R20), R16
+	ADD R16, R20
+	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
+	MOVD (Ahead_writes+queue_stretches+stretch_end+0)(R20), R16
+	CMP R16, R21
+	BLT skip11
+	ADD $24, R20
+	MOVD (multiplyArgs_ahead+0)(R0), R21
+	SUB R21, R20
+	MOVD R20, (Ahead_writes+queue_current+0)(R21)
+	ADD R21, R20
+	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
+skip11:
+	MOVD R20, R22
+	MOVD (Ahead_writes+queue_stretches+stretch_pace+0)(R20), R20
+loop12:
+	FMOVQ 0(R11), F24
+	FMOVQ 16(R11), F25
+	FMOVQ 32(R11), F26
+	FMOVQ 48(R11), F27
+	VLD1R 0(R9), [V28.S4]
 	WORD $0x4e38cf80 // FMLA V0, V28, V24
 	WORD $0x4e39cf81 // FMLA V1, V28, V25
 	WORD $0x4e3acf82 // FMLA V2, V28, V26
 	WORD $0x4e3bcf83 // FMLA V3, V28, V27
-	ADD R4<<0, R11, R16
+	ADD R3<<0, R9, R16
 	VLD1R 0(R16), [V28.S4]
 	WORD $0x4e38cf84 // FMLA V4, V28, V24
 	WORD $0x4e39cf85 // FMLA V5, V28, V25
 	WORD $0x4e3acf86 // FMLA V6, V28, V26
 	WORD $0x4e3bcf87 // FMLA V7, V28, V27
-	ADD R4<<1, R11, R16
+	ADD R3<<1, R9, R16
 	VLD1R 0(R16), [V28.S4]
 	WORD $0x4e38cf88 // FMLA V8, V28, V24
 	WORD $0x4e39cf89 // FMLA V9, V28, V25
 	WORD $0x4e3acf8a // FMLA V10, V28, V26
 	WORD $0x4e3bcf8b // FMLA V11, V28, V27
-	VLD1R 0(R12), [V28.S4]
+	VLD1R 0(R10), [V28.S4]
 	WORD $0x4e38cf8c // FMLA V12, V28, V24
 	WORD $0x4e39cf8d // FMLA V13, V28, V25
 	WORD $0x4e3acf8e // FMLA V14, V28, V26
 	WORD $0x4e3bcf8f // FMLA V15, V28, V27
-	ADD R4<<0, R12, R16
+	ADD R3<<0, R10, R16
 	VLD1R 0(R16), [V28.S4]
 	WORD $0x4e38cf90 // FMLA V16, V28, V24
 	WORD $0x4e39cf91 // FMLA V17, V28, V25
 	WORD $0x4e3acf92 // FMLA V18, V28, V26
 	WORD $0x4e3bcf93 // FMLA V19, V28, V27
-	ADD R4<<1, R12, R16
+	ADD R3<<1, R10, R16
 	VLD1R 0(R16), [V28.S4]
 	WORD $0x4e38cf94 // FMLA V20, V28, V24
 	WORD $0x4e39cf95 // FMLA V21, V28, V25
 	WORD $0x4e3acf96 // FMLA V22, V28, V26
 	WORD $0x4e3bcf97 // FMLA V23, V28, V27
-	PRFM 0(R3), PLDL2KEEP
-	ADD R7<<0, R3, R16
-	PRFM 0(R16), PLDL2KEEP
-	ADD R7<<1, R3, R16
-	PRFM 0(R16), PLDL2KEEP
-	MOVD (multiplyArgs_aheadStep+0)(R0), R16
-	ADD R16, R3
+	ADD R4, R9
+	ADD R4, R10
 	ADD R5, R11
-	ADD R5, R12
-	ADD R6, R13
-	SUB $1, R15
-	CMP $0, R15
-	BGT loop10
+	PRFM 0(R15), PLDL2KEEP
+	ADD $64, R15, R16
+	PRFM (R16), PLDL2KEEP
+	PRFM 0(R21), PSTL2KEEP
+	ADD R14, R15
+	ADD R20, R21
+	SUB $1, R13
+	CMP $0, R13
+	BGT loop12
+	MOVD R19, R19
+	MOVD R15, (Ahead_reads+queue_stretches+stretch_at+0)(R19)
+	MOVD R22, R22
+	MOVD R21, (Ahead_writes+queue_stretches+stretch_at+0)(R22)
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
-	ADD R16, R11
+	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
-	ADD R16, R12
-	CMP $0, R14
+	ADD R16, R10
+	CMP $0, R12
 	BGT loop8
+	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
 	FMOVQ F2, 32(R9)
@@ -160,12 +195,12 @@ loop10:
 	FMOVQ F23, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
 	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
-	ADD R16, R8
-	SUB $1, R10
-	CMP $0, R10
+	ADD R16, R6
+	SUB $1, R8
+	CMP $0, R8
 	BGT loop7
-	MOVD R3, (multiplyArgs_ahead+0)(R0)
 	B next5
 skip6:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
@@ -174,8 +209,9 @@ skip6:
 	MOVD (multiplyArgs_a+0)(R0), R6
 	MOVD (multiplyArgs_c+0)(R0), R7
 	ADD R1, R7
+	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop11:
+loop13:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -208,14 +244,14 @@ loop11:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop12:
+loop14:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip13
+	BGE skip15
 	MOVD R12, R13
-skip13:
+skip15:
 	SUB R13, R12
-loop14:
+loop16:
 	FMOVQ 0(R11), F24
 	FMOVQ 16(R11), F25
 	FMOVQ 32(R11), F26
@@ -259,79 +295,85 @@ loop14:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop14
+	BGT loop16
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop12
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	BGT loop14
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F7, 48(R7)
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	FMOVQ F10, 32(R7)
-	FMOVQ F11, 48(R7)
+	ADD R16, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F12, 0(R7)
-	FMOVQ F13, 16(R7)
-	FMOVQ F14, 32(R7)
-	FMOVQ F15, 48(R7)
+	ADD R16, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F16, 0(R7)
-	FMOVQ F17, 16(R7)
-	FMOVQ F18, 32(R7)
-	FMOVQ F19, 48(R7)
+	ADD R16, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F20, 0(R7)
-	FMOVQ F21, 16(R7)
-	FMOVQ F22, 32(R7)
-	FMOVQ F23, 48(R7)
+	ADD R16, R9
+	FMOVQ F20, 0(R9)
+	FMOVQ F21, 16(R9)
+	FMOVQ F22, 32(R9)
+	FMOVQ F23, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
+	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop11
+	BGT loop13
 next5:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
 	BGT loop4
 skip3:
-done15:
+done17:
 	B done1
 skip2:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $5, R1
-	BNE skip16
+	BNE skip18
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip17
-loop18:
+	BLE skip19
+loop20:
+	MOVD (multiplyArgs_ahead+0)(R0), R3
+	CMP $0, R3
+	BLE skip22
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
 	MOVD (multiplyArgs_a+0)(R0), R6
 	MOVD (multiplyArgs_c+0)(R0), R7
 	ADD R1, R7
+	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop19:
+loop23:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -360,14 +402,184 @@ loop19:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop20:
+loop24:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip21
+	BGE skip25
 	MOVD R12, R13
-skip21:
+skip25:
 	SUB R13, R12
-loop22:
+	MOVD (multiplyArgs_ahead+0)(R0), R14
+	MOVD (Ahead_reads+queue_current+0)(R14), R16
+	ADD R16, R14
+	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
+	MOVD (Ahead_reads+queue_stretches+stretch_end+0)(R14), R16
+	CMP R16, R15
+	BLT skip26
+	ADD $24, R14
+	MOVD (multiplyArgs_ahead+0)(R0), R15
+	SUB R15, R14
+	MOVD R14, (Ahead_reads+queue_current+0)(R15)
+	ADD R15, R14
+	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
+skip26:
+	MOVD R14, R19
+	MOVD (Ahead_reads+queue_stretches+stretch_pace+0)(R14), R14
+	MOVD (multiplyArgs_ahead+0)(R0), R20
+	MOVD (Ahead_writes+queue_current+0)(R20), R16
+	ADD R16, R20
+	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
+	MOVD (Ahead_writes+queue_stretches+stretch_end+0)(R20), R16
+	CMP R16, R21
+	BLT skip27
+	ADD $24, R20
+	MOVD (multiplyArgs_ahead+0)(R0), R21
+	SUB R21, R20
+	MOVD R20, (Ahead_writes+queue_current+0)(R21)
+	ADD R21, R20
+	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
+skip27:
+	MOVD R20, R22
+	MOVD (Ahead_writes+queue_stretches+stretch_pace+0)(R20), R20
+loop28:
+	FMOVQ 0(R11), F20
+	FMOVQ 16(R11), F21
+	FMOVQ 32(R11), F22
+	FMOVQ 48(R11), F23
+	VLD1R 0(R9), [V24.S4]
+	WORD $0x4e34cf00 // FMLA V0, V24, V20
+	WORD $0x4e35cf01 // FMLA V1, V24, V21
+	WORD $0x4e36cf02 // FMLA V2, V24, V22
+	WORD $0x4e37cf03 // FMLA V3, V24, V23
+	ADD R3<<0, R9, R16
+	VLD1R 0(R16), [V24.S4]
+	WORD $0x4e34cf04 // FMLA V4, V24, V20
+	WORD $0x4e35cf05 // FMLA V5, V24, V21
+	WORD $0x4e36cf06 // FMLA V6, V24, V22
+	WORD $0x4e37cf07 // FMLA V7, V24, V23
+	ADD R3<<1, R9, R16
+	VLD1R 0(R16), [V24.S4]
+	WORD $0x4e34cf08 // FMLA V8, V24, V20
+	WORD $0x4e35cf09 // FMLA V9, V24, V21
+	WORD $0x4e36cf0a // FMLA V10, V24, V22
+	WORD $0x4e37cf0b // FMLA V11, V24, V23
+	VLD1R 0(R10), [V24.S4]
+	WORD $0x4e34cf0c // FMLA V12, V24, V20
+	WORD $0x4e35cf0d // FMLA V13, V24, V21
+	WORD $0x4e36cf0e // FMLA V14, V24, V22
+	WORD $0x4e37cf0f // FMLA V15, V24, V23
+	ADD R3<<0, R10, R16
+	VLD1R 0(R16), [V24.S4]
+	WORD $0x4e34cf10 // FMLA V16, V24, V20
+	WORD $0x4e35cf11 // FMLA V17, V24, V21
+	WORD $0x4e36cf12 // FMLA V18, V24, V22
+	WORD $0x4e37cf13 // FMLA V19, V24, V23
+	ADD R4, R9
+	ADD R4, R10
+	ADD R5, R11
+	PRFM 0(R15), PLDL2KEEP
+	ADD $64, R15, R16
+	PRFM (R16), PLDL2KEEP
+	PRFM 0(R21), PSTL2KEEP
+	ADD R14, R15
+	ADD R20, R21
+	SUB $1, R13
+	CMP $0, R13
+	BGT loop28
+	MOVD R19, R19
+	MOVD R15, (Ahead_reads+queue_stretches+stretch_at+0)(R19)
+	MOVD R22, R22
+	MOVD R21, (Ahead_writes+queue_stretches+stretch_at+0)(R22)
+	MOVD (multiplyArgs_aRunJump+0)(R0), R16
+	ADD R16, R9
+	MOVD (multiplyArgs_aRunJump+0)(R0), R16
+	ADD R16, R10
+	CMP $0, R12
+	BGT loop24
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
+	MOVD (multiplyArgs_cStride+0)(R0), R16
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
+	MOVD (multiplyArgs_cStride+0)(R0), R16
+	ADD R16, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
+	MOVD (multiplyArgs_cStride+0)(R0), R16
+	ADD R16, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
+	MOVD (multiplyArgs_cStride+0)(R0), R16
+	ADD R16, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
+	MOVD (multiplyArgs_cStride+0)(R0), R16
+	ADD R16, R9
+	MOVD R9, R7
+	MOVD (multiplyArgs_aTileStep+0)(R0), R16
+	ADD R16, R6
+	SUB $1, R8
+	CMP $0, R8
+	BGT loop23
+	B next21
+skip22:
+	MOVD (multiplyArgs_aRowStep+0)(R0), R3
+	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
+	MOVD (multiplyArgs_bStride+0)(R0), R5
+	MOVD (multiplyArgs_a+0)(R0), R6
+	MOVD (multiplyArgs_c+0)(R0), R7
+	ADD R1, R7
+	MOVD R7, R7
+	MOVD (multiplyArgs_tiles+0)(R0), R8
+loop29:
+	WORD $0x6e201c00 // EOR V0, V0, V0
+	WORD $0x6e211c21 // EOR V1, V1, V1
+	WORD $0x6e221c42 // EOR V2, V2, V2
+	WORD $0x6e231c63 // EOR V3, V3, V3
+	WORD $0x6e241c84 // EOR V4, V4, V4
+	WORD $0x6e251ca5 // EOR V5, V5, V5
+	WORD $0x6e261cc6 // EOR V6, V6, V6
+	WORD $0x6e271ce7 // EOR V7, V7, V7
+	WORD $0x6e281d08 // EOR V8, V8, V8
+	WORD $0x6e291d29 // EOR V9, V9, V9
+	WORD $0x6e2a1d4a // EOR V10, V10, V10
+	WORD $0x6e2b1d6b // EOR V11, V11, V11
+	WORD $0x6e2c1d8c // EOR V12, V12, V12
+	WORD $0x6e2d1dad // EOR V13, V13, V13
+	WORD $0x6e2e1dce // EOR V14, V14, V14
+	WORD $0x6e2f1def // EOR V15, V15, V15
+	WORD $0x6e301e10 // EOR V16, V16, V16
+	WORD $0x6e311e31 // EOR V17, V17, V17
+	WORD $0x6e321e52 // EOR V18, V18, V18
+	WORD $0x6e331e73 // EOR V19, V19, V19
+	MOVD R6, R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R3, R10
+	ADD R3, R10
+	MOVD (multiplyArgs_b+0)(R0), R11
+	ADD R1, R11
+	MOVD (multiplyArgs_depth+0)(R0), R12
+loop30:
+	MOVD (multiplyArgs_run+0)(R0), R13
+	CMP R13, R12
+	BGE skip31
+	MOVD R12, R13
+skip31:
+	SUB R13, R12
+loop32:
 	FMOVQ 0(R11), F20
 	FMOVQ 16(R11), F21
 	FMOVQ 32(R11), F22
@@ -405,72 +617,76 @@ loop22:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop22
+	BGT loop32
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop20
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	BGT loop30
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F7, 48(R7)
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	FMOVQ F10, 32(R7)
-	FMOVQ F11, 48(R7)
+	ADD R16, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F12, 0(R7)
-	FMOVQ F13, 16(R7)
-	FMOVQ F14, 32(R7)
-	FMOVQ F15, 48(R7)
+	ADD R16, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F16, 0(R7)
-	FMOVQ F17, 16(R7)
-	FMOVQ F18, 32(R7)
-	FMOVQ F19, 48(R7)
+	ADD R16, R9
+	FMOVQ F16, 0(R9)
+	FMOVQ F17, 16(R9)
+	FMOVQ F18, 32(R9)
+	FMOVQ F19, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
+	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop19
+	BGT loop29
+next21:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop18
-skip17:
-done23:
+	BGT loop20
+skip19:
+done33:
 	B done1
-skip16:
+skip18:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $4, R1
-	BNE skip24
+	BNE skip34
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip25
-loop26:
+	BLE skip35
+loop36:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
 	MOVD (multiplyArgs_a+0)(R0), R6
 	MOVD (multiplyArgs_c+0)(R0), R7
 	ADD R1, R7
+	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop27:
+loop38:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -495,14 +711,14 @@ loop27:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop28:
+loop39:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip29
+	BGE skip40
 	MOVD R12, R13
-skip29:
+skip40:
 	SUB R13, R12
-loop30:
+loop41:
 	FMOVQ 0(R11), F16
 	FMOVQ 16(R11), F17
 	FMOVQ 32(R11), F18
@@ -534,66 +750,70 @@ loop30:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop30
+	BGT loop41
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop28
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	BGT loop39
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F7, 48(R7)
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	FMOVQ F10, 32(R7)
-	FMOVQ F11, 48(R7)
+	ADD R16, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F12, 0(R7)
-	FMOVQ F13, 16(R7)
-	FMOVQ F14, 32(R7)
-	FMOVQ F15, 48(R7)
+	ADD R16, R9
+	FMOVQ F12, 0(R9)
+	FMOVQ F13, 16(R9)
+	FMOVQ F14, 32(R9)
+	FMOVQ F15, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
+	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop27
+	BGT loop38
+next37:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop26
-skip25:
-done31:
+	BGT loop36
+skip35:
+done42:
 	B done1
-skip24:
+skip34:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $3, R1
-	BNE skip32
+	BNE skip43
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip33
-loop34:
+	BLE skip44
+loop45:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
 	MOVD (multiplyArgs_a+0)(R0), R6
 	MOVD (multiplyArgs_c+0)(R0), R7
 	ADD R1, R7
+	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop35:
+loop47:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -610,14 +830,14 @@ loop35:
 	MOVD (multiplyArgs_b+0)(R0), R10
 	ADD R1, R10
 	MOVD (multiplyArgs_depth+0)(R0), R11
-loop36:
+loop48:
 	MOVD (multiplyArgs_run+0)(R0), R12
 	CMP R12, R11
-	BGE skip37
+	BGE skip49
 	MOVD R11, R12
-skip37:
+skip49:
 	SUB R12, R11
-loop38:
+loop50:
 	FMOVQ 0(R10), F12
 	FMOVQ 16(R10), F13
 	FMOVQ 32(R10), F14
@@ -643,58 +863,62 @@ loop38:
 	ADD R5, R10
 	SUB $1, R12
 	CMP $0, R12
-	BGT loop38
+	BGT loop50
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	CMP $0, R11
-	BGT loop36
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	BGT loop48
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F7, 48(R7)
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F8, 0(R7)
-	FMOVQ F9, 16(R7)
-	FMOVQ F10, 32(R7)
-	FMOVQ F11, 48(R7)
+	ADD R16, R9
+	FMOVQ F8, 0(R9)
+	FMOVQ F9, 16(R9)
+	FMOVQ F10, 32(R9)
+	FMOVQ F11, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
+	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop35
+	BGT loop47
+next46:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop34
-skip33:
-done39:
+	BGT loop45
+skip44:
+done51:
 	B done1
-skip32:
+skip43:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $2, R1
-	BNE skip40
+	BNE skip52
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip41
-loop42:
+	BLE skip53
+loop54:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
 	MOVD (multiplyArgs_a+0)(R0), R6
 	MOVD (multiplyArgs_c+0)(R0), R7
 	ADD R1, R7
+	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop43:
+loop56:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -707,14 +931,14 @@ loop43:
 	MOVD (multiplyArgs_b+0)(R0), R10
 	ADD R1, R10
 	MOVD (multiplyArgs_depth+0)(R0), R11
-loop44:
+loop57:
 	MOVD (multiplyArgs_run+0)(R0), R12
 	CMP R12, R11
-	BGE skip45
+	BGE skip58
 	MOVD R11, R12
-skip45:
+skip58:
 	SUB R12, R11
-loop46:
+loop59:
 	FMOVQ 0(R10), F8
 	FMOVQ 16(R10), F9
 	FMOVQ 32(R10), F10
@@ -734,52 +958,56 @@ loop46:
 	ADD R5, R10
 	SUB $1, R12
 	CMP $0, R12
-	BGT loop46
+	BGT loop59
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	CMP $0, R11
-	BGT loop44
-	FMOVQ F0, 0(R7)
-	FMOVQ F1, 16(R7)
-	FMOVQ F2, 32(R7)
-	FMOVQ F3, 48(R7)
+	BGT loop57
+	MOVD R7, R9
+	FMOVQ F0, 0(R9)
+	FMOVQ F1, 16(R9)
+	FMOVQ F2, 32(R9)
+	FMOVQ F3, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
-	FMOVQ F4, 0(R7)
-	FMOVQ F5, 16(R7)
-	FMOVQ F6, 32(R7)
-	FMOVQ F7, 48(R7)
+	ADD R16, R9
+	FMOVQ F4, 0(R9)
+	FMOVQ F5, 16(R9)
+	FMOVQ F6, 32(R9)
+	FMOVQ F7, 48(R9)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R7
+	ADD R16, R9
+	MOVD R9, R7
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop43
+	BGT loop56
+next55:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop42
-skip41:
-done47:
+	BGT loop54
+skip53:
+done60:
 	B done1
-skip40:
+skip52:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $1, R1
-	BNE skip48
+	BNE skip61
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip49
-loop50:
+	BLE skip62
+loop63:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R3
 	MOVD (multiplyArgs_bStride+0)(R0), R4
 	MOVD (multiplyArgs_a+0)(R0), R5
 	MOVD (multiplyArgs_c+0)(R0), R6
 	ADD R1, R6
+	MOVD R6, R6
 	MOVD (multiplyArgs_tiles+0)(R0), R7
-loop51:
+loop65:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -788,14 +1016,14 @@ loop51:
 	MOVD (multiplyArgs_b+0)(R0), R9
 	ADD R1, R9
 	MOVD (multiplyArgs_depth+0)(R0), R10
-loop52:
+loop66:
 	MOVD (multiplyArgs_run+0)(R0), R11
 	CMP R11, R10
-	BGE skip53
+	BGE skip67
 	MOVD R10, R11
-skip53:
+skip67:
 	SUB R11, R10
-loop54:
+loop68:
 	FMOVQ 0(R9), F4
 	FMOVQ 16(R9), F5
 	FMOVQ 32(R9), F6
@@ -809,47 +1037,50 @@ loop54:
 	ADD R4, R9
 	SUB $1, R11
 	CMP $0, R11
-	BGT loop54
+	BGT loop68
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R8
 	CMP $0, R10
-	BGT loop52
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVQ F2, 32(R6)
-	FMOVQ F3, 48(R6)
+	BGT loop66
+	MOVD R6, R8
+	FMOVQ F0, 0(R8)
+	FMOVQ F1, 16(R8)
+	FMOVQ F2, 32(R8)
+	FMOVQ F3, 48(R8)
 	MOVD (multiplyArgs_cStride+0)(R0), R16
-	ADD R16, R6
+	ADD R16, R8
+	MOVD R8, R6
 	MOVD (multiplyArgs_aTileStep+0)(R0), R16
 	ADD R16, R5
 	SUB $1, R7
 	CMP $0, R7
-	BGT loop51
+	BGT loop65
+next64:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop50
-skip49:
-done55:
+	BGT loop63
+skip62:
+done69:
 	B done1
-skip48:
+skip61:
 done1:
 	RET
 
 // func transposeNEON(args *transposeArgs)
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (transposeArgs_src+Matrix_Stride+0)(R0), R1
+	MOVD (transposeArgs_stride+0)(R0), R1
 	LSL $2, R1
-	MOVD (transposeArgs_dst+Matrix_Stride+0)(R0), R2
+	MOVH (transposeArgs_dst+Band_stride+0)(R0), R2
 	LSL $2, R2
 	MOVD (transposeArgs_src+0)(R0), R3
 	MOVD (transposeArgs_dst+0)(R0), R4
-	MOVD (transposeArgs_src+Matrix_Rows+0)(R0), R5
+	MOVD (transposeArgs_rows+0)(R0), R5
 loop1:
 	MOVD R3, R6
 	MOVD R4, R7
-	MOVD (transposeArgs_src+Matrix_Cols+0)(R0), R8
+	MOVD (transposeArgs_cols+0)(R0), R8
 loop2:
 	MOVD R6, R9
 	FMOVQ 0(R9), F0
@@ -1191,20 +1422,21 @@ loop1:
 // func softmaxNEON(args *softmaxArgs)
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (softmaxArgs_src+Matrix_Stride+0)(R0), R1
+	MOVH (softmaxArgs_src+Band_stride+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R2
-	MOVD (softmaxArgs_src+Matrix_Cols+0)(R0), R3
-	LSL $2, R3
+	MOVH (softmaxArgs_src+Band_cols+0)(R0), R2
+	MOVD $0, R3
+	MOVD R2, R2
+	LSL $2, R2
 loop1:
 	MOVD $constants<>+60(SB), R16
 	VLD1R (R16), [V0.S4]
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	MOVD (softmaxArgs_src+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	MOVD (softmaxArgs_dst+0)(R0), R5
-	ADD R2, R5
-	MOVD (softmaxArgs_src+Matrix_Rows+0)(R0), R6
+	ADD R3, R5
+	MOVW (softmaxArgs_src+Band_rows+0)(R0), R6
 loop2:
 	FMOVQ 0(R4), F2
 	WORD $0x4e22f400 // FMAX V0, V0, V2
@@ -1214,10 +1446,10 @@ loop2:
 	CMP $0, R6
 	BGT loop2
 	MOVD (softmaxArgs_src+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	MOVD (softmaxArgs_dst+0)(R0), R5
-	ADD R2, R5
-	MOVD (softmaxArgs_src+Matrix_Rows+0)(R0), R6
+	ADD R3, R5
+	MOVW (softmaxArgs_src+Band_rows+0)(R0), R6
 loop3:
 	FMOVQ 0(R4), F2
 	WORD $0x4ea0d442 // FSUB V2, V2, V0
@@ -1274,10 +1506,10 @@ loop3:
 	VLD1R (R16), [V0.S4]
 	WORD $0x6e21fc00 // FDIV V0, V0, V1
 	MOVD (softmaxArgs_src+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	MOVD (softmaxArgs_dst+0)(R0), R5
-	ADD R2, R5
-	MOVD (softmaxArgs_src+Matrix_Rows+0)(R0), R6
+	ADD R3, R5
+	MOVW (softmaxArgs_src+Band_rows+0)(R0), R6
 loop4:
 	FMOVQ 0(R5), F1
 	WORD $0x6e20dc21 // FMUL V1, V1, V0
@@ -1287,8 +1519,8 @@ loop4:
 	SUB $1, R6
 	CMP $0, R6
 	BGT loop4
-	ADD $16, R2
-	CMP R3, R2
+	ADD $16, R3
+	CMP R2, R3
 	BLT loop1
 	RET
 
@@ -1316,14 +1548,15 @@ TEXT ·dropNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V7.S4]
 	MOVD (dropArgs_values+0)(R0), R1
 	MOVD (dropArgs_slopes+0)(R0), R2
-	MOVD (dropArgs_values+Matrix_Stride+0)(R0), R3
+	MOVH (dropArgs_values+Band_stride+0)(R0), R3
 	LSL $2, R3
-	MOVD (dropArgs_values+Matrix_Rows+0)(R0), R4
+	MOVW (dropArgs_values+Band_rows+0)(R0), R4
 loop1:
 	WORD $0x4ea01c08 // ORR V8, V0, V0
-	MOVD $0, R5
-	MOVD (dropArgs_values+Matrix_Cols+0)(R0), R6
-	LSL $2, R6
+	MOVH (dropArgs_values+Band_cols+0)(R0), R5
+	MOVD $0, R6
+	MOVD R5, R5
+	LSL $2, R5
 loop2:
 	WORD $0x6f300509 // USHR #16 V9, V8
 	WORD $0x6e291d09 // EOR V9, V8, V9
@@ -1336,19 +1569,19 @@ loop2:
 	WORD $0x6e2a1d4a // EOR V10, V10, V10
 	WORD $0x6ea3e529 // FCMGT V9, V9, V3
 	WORD $0x6e6a1c89 // BSL V9, V4, V10
-	ADD R5<<0, R1, R16
+	ADD R6<<0, R1, R16
 	FMOVQ 0(R16), F10
 	WORD $0x6e29dd4a // FMUL V10, V10, V9
-	ADD R5<<0, R1, R16
+	ADD R6<<0, R1, R16
 	FMOVQ F10, 0(R16)
-	ADD R5<<0, R2, R16
+	ADD R6<<0, R2, R16
 	FMOVQ 0(R16), F10
 	WORD $0x6e29dd49 // FMUL V9, V10, V9
-	ADD R5<<0, R2, R16
+	ADD R6<<0, R2, R16
 	FMOVQ F9, 0(R16)
 	WORD $0x4ea28508 // ADD V8, V8, V2
-	ADD $16, R5
-	CMP R6, R5
+	ADD $16, R6
+	CMP R5, R6
 	BLT loop2
 	WORD $0x4ea18400 // ADD V0, V0, V1
 	ADD R3, R1
@@ -1388,37 +1621,38 @@ loop1:
 // func updateSgdNEON(args *updateArgs)
 TEXT ·updateSgdNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (updateArgs_rule+0)(R0), R1
-	MOVD (updateArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (updateArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
 	ADD $(Rule_Shrink+0), R1, R16
 	VLD1R (R16), [V1.S4]
-	MOVD (updateArgs_block+Block_Gap+0)(R0), R1
+	MOVD (updateArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD (updateArgs_block+0)(R0), R1
+	MOVD (updateArgs_stepArgs+stepArgs_block+0)(R0), R1
 	MOVD (updateArgs_gradients+0)(R0), R3
-	MOVD (updateArgs_block+Matrix_Rows+0)(R0), R4
-	MOVD (updateArgs_decayed+0)(R0), R5
+	MOVW (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R4
+	MOVD (updateArgs_stepArgs+stepArgs_decayed+0)(R0), R5
 	SUB R5, R4
 	CMP $0, R5
 	BLE skip1
 loop2:
-	MOVD $0, R6
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R7
-	LSL $2, R7
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R6
+	MOVD $0, R7
+	MOVD R6, R6
+	LSL $2, R6
 loop3:
 	MOVD R1, R8
-	ADD R6, R8
-	ADD R6<<0, R3, R16
+	ADD R7, R8
+	ADD R7<<0, R3, R16
 	FMOVQ 0(R16), F2
 	FMOVQ 0(R8), F3
 	WORD $0x4ea1cc63 // FMLS V3, V3, V1
 	WORD $0x4ea2cc03 // FMLS V3, V0, V2
 	FMOVQ F3, 0(R8)
-	ADD $16, R6
-	CMP R7, R6
+	ADD $16, R7
+	CMP R6, R7
 	BLT loop3
 	ADD R2, R3
 	ADD R2, R1
@@ -1429,19 +1663,20 @@ skip1:
 	CMP $0, R4
 	BLE skip4
 loop5:
-	MOVD $0, R5
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R6
-	LSL $2, R6
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R5
+	MOVD $0, R6
+	MOVD R5, R5
+	LSL $2, R5
 loop6:
 	MOVD R1, R7
-	ADD R5, R7
-	ADD R5<<0, R3, R16
+	ADD R6, R7
+	ADD R6<<0, R3, R16
 	FMOVQ 0(R16), F1
 	FMOVQ 0(R7), F2
 	WORD $0x4ea1cc02 // FMLS V2, V0, V1
 	FMOVQ F2, 0(R7)
-	ADD $16, R5
-	CMP R6, R5
+	ADD $16, R6
+	CMP R5, R6
 	BLT loop6
 	ADD R2, R3
 	ADD R2, R1
@@ -1454,8 +1689,8 @@ skip4:
 // func updateMomentumNEON(args *updateArgs)
 TEXT ·updateMomentumNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (updateArgs_rule+0)(R0), R1
-	MOVD (updateArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (updateArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -1463,23 +1698,24 @@ TEXT ·updateMomentumNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V1.S4]
 	ADD $(Rule_Beta1+0), R1, R16
 	VLD1R (R16), [V2.S4]
-	MOVD (updateArgs_block+Block_Gap+0)(R0), R1
+	MOVD (updateArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD (updateArgs_block+0)(R0), R3
+	MOVD (updateArgs_stepArgs+stepArgs_block+0)(R0), R3
 	MOVD (updateArgs_gradients+0)(R0), R4
-	MOVD (updateArgs_block+Matrix_Rows+0)(R0), R5
-	MOVD (updateArgs_decayed+0)(R0), R6
+	MOVW (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R5
+	MOVD (updateArgs_stepArgs+stepArgs_decayed+0)(R0), R6
 	SUB R6, R5
 	CMP $0, R6
 	BLE skip1
 loop2:
-	MOVD $0, R7
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R8
-	LSL $2, R8
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R7
+	MOVD $0, R8
+	MOVD R7, R7
+	LSL $2, R7
 loop3:
 	MOVD R3, R9
-	ADD R7, R9
-	ADD R7<<0, R4, R16
+	ADD R8, R9
+	ADD R8<<0, R4, R16
 	FMOVQ 0(R16), F3
 	ADD R1<<0, R9, R16
 	FMOVQ 0(R16), F4
@@ -1490,8 +1726,8 @@ loop3:
 	WORD $0x4ea1cc84 // FMLS V4, V4, V1
 	WORD $0x4ea3cc04 // FMLS V4, V0, V3
 	FMOVQ F4, 0(R9)
-	ADD $16, R7
-	CMP R8, R7
+	ADD $16, R8
+	CMP R7, R8
 	BLT loop3
 	ADD R2, R4
 	ADD R2, R3
@@ -1502,13 +1738,14 @@ skip1:
 	CMP $0, R5
 	BLE skip4
 loop5:
-	MOVD $0, R6
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R7
-	LSL $2, R7
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R6
+	MOVD $0, R7
+	MOVD R6, R6
+	LSL $2, R6
 loop6:
 	MOVD R3, R8
-	ADD R6, R8
-	ADD R6<<0, R4, R16
+	ADD R7, R8
+	ADD R7<<0, R4, R16
 	FMOVQ 0(R16), F1
 	ADD R1<<0, R8, R16
 	FMOVQ 0(R16), F3
@@ -1518,8 +1755,8 @@ loop6:
 	FMOVQ 0(R8), F3
 	WORD $0x4ea1cc03 // FMLS V3, V0, V1
 	FMOVQ F3, 0(R8)
-	ADD $16, R6
-	CMP R7, R6
+	ADD $16, R7
+	CMP R6, R7
 	BLT loop6
 	ADD R2, R4
 	ADD R2, R3
@@ -1532,8 +1769,8 @@ skip4:
 // func updateRmspropNEON(args *updateArgs)
 TEXT ·updateRmspropNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (updateArgs_rule+0)(R0), R1
-	MOVD (updateArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (updateArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -1543,23 +1780,24 @@ TEXT ·updateRmspropNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V2.S4]
 	ADD $(Rule_Epsilon+0), R1, R16
 	VLD1R (R16), [V3.S4]
-	MOVD (updateArgs_block+Block_Gap+0)(R0), R1
+	MOVD (updateArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD (updateArgs_block+0)(R0), R3
+	MOVD (updateArgs_stepArgs+stepArgs_block+0)(R0), R3
 	MOVD (updateArgs_gradients+0)(R0), R4
-	MOVD (updateArgs_block+Matrix_Rows+0)(R0), R5
-	MOVD (updateArgs_decayed+0)(R0), R6
+	MOVW (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R5
+	MOVD (updateArgs_stepArgs+stepArgs_decayed+0)(R0), R6
 	SUB R6, R5
 	CMP $0, R6
 	BLE skip1
 loop2:
-	MOVD $0, R7
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R8
-	LSL $2, R8
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R7
+	MOVD $0, R8
+	MOVD R7, R7
+	LSL $2, R7
 loop3:
 	MOVD R3, R9
-	ADD R7, R9
-	ADD R7<<0, R4, R16
+	ADD R8, R9
+	ADD R8<<0, R4, R16
 	FMOVQ 0(R16), F4
 	ADD R1<<1, R9, R16
 	FMOVQ 0(R16), F5
@@ -1584,8 +1822,8 @@ loop3:
 	WORD $0x4ea1cca5 // FMLS V5, V5, V1
 	WORD $0x4ea4cc05 // FMLS V5, V0, V4
 	FMOVQ F5, 0(R9)
-	ADD $16, R7
-	CMP R8, R7
+	ADD $16, R8
+	CMP R7, R8
 	BLT loop3
 	ADD R2, R4
 	ADD R2, R3
@@ -1596,13 +1834,14 @@ skip1:
 	CMP $0, R5
 	BLE skip4
 loop5:
-	MOVD $0, R6
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R7
-	LSL $2, R7
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R6
+	MOVD $0, R7
+	MOVD R6, R6
+	LSL $2, R6
 loop6:
 	MOVD R3, R8
-	ADD R6, R8
-	ADD R6<<0, R4, R16
+	ADD R7, R8
+	ADD R7<<0, R4, R16
 	FMOVQ 0(R16), F1
 	ADD R1<<1, R8, R16
 	FMOVQ 0(R16), F4
@@ -1626,8 +1865,8 @@ loop6:
 	FMOVQ 0(R8), F4
 	WORD $0x4ea1cc04 // FMLS V4, V0, V1
 	FMOVQ F4, 0(R8)
-	ADD $16, R6
-	CMP R7, R6
+	ADD $16, R7
+	CMP R6, R7
 	BLT loop6
 	ADD R2, R4
 	ADD R2, R3
@@ -1640,8 +1879,8 @@ skip4:
 // func updateAdamNEON(args *updateArgs)
 TEXT ·updateAdamNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (updateArgs_rule+0)(R0), R1
-	MOVD (updateArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (updateArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -1653,23 +1892,24 @@ TEXT ·updateAdamNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V3.S4]
 	ADD $(Rule_Epsilon+0), R1, R16
 	VLD1R (R16), [V4.S4]
-	MOVD (updateArgs_block+Block_Gap+0)(R0), R1
+	MOVD (updateArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD (updateArgs_block+0)(R0), R3
+	MOVD (updateArgs_stepArgs+stepArgs_block+0)(R0), R3
 	MOVD (updateArgs_gradients+0)(R0), R4
-	MOVD (updateArgs_block+Matrix_Rows+0)(R0), R5
-	MOVD (updateArgs_decayed+0)(R0), R6
+	MOVW (updateArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R5
+	MOVD (updateArgs_stepArgs+stepArgs_decayed+0)(R0), R6
 	SUB R6, R5
 	CMP $0, R6
 	BLE skip1
 loop2:
-	MOVD $0, R7
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R8
-	LSL $2, R8
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R7
+	MOVD $0, R8
+	MOVD R7, R7
+	LSL $2, R7
 loop3:
 	MOVD R3, R9
-	ADD R7, R9
-	ADD R7<<0, R4, R16
+	ADD R8, R9
+	ADD R8<<0, R4, R16
 	FMOVQ 0(R16), F5
 	ADD R1<<1, R9, R16
 	FMOVQ 0(R16), F6
@@ -1699,8 +1939,8 @@ loop3:
 	WORD $0x4ea1ccc6 // FMLS V6, V6, V1
 	WORD $0x4ea5cc06 // FMLS V6, V0, V5
 	FMOVQ F6, 0(R9)
-	ADD $16, R7
-	CMP R8, R7
+	ADD $16, R8
+	CMP R7, R8
 	BLT loop3
 	ADD R2, R4
 	ADD R2, R3
@@ -1711,13 +1951,14 @@ skip1:
 	CMP $0, R5
 	BLE skip4
 loop5:
-	MOVD $0, R6
-	MOVD (updateArgs_block+Matrix_Cols+0)(R0), R7
-	LSL $2, R7
+	MOVH (updateArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R6
+	MOVD $0, R7
+	MOVD R6, R6
+	LSL $2, R6
 loop6:
 	MOVD R3, R8
-	ADD R6, R8
-	ADD R6<<0, R4, R16
+	ADD R7, R8
+	ADD R7<<0, R4, R16
 	FMOVQ 0(R16), F1
 	ADD R1<<1, R8, R16
 	FMOVQ 0(R16), F5
@@ -1746,8 +1987,8 @@ loop6:
 	FMOVQ 0(R8), F5
 	WORD $0x4ea1cc05 // FMLS V5, V0, V1
 	FMOVQ F5, 0(R8)
-	ADD $16, R6
-	CMP R7, R6
+	ADD $16, R7
+	CMP R6, R7
 	BLT loop6
 	ADD R2, R4
 	ADD R2, R3
@@ -1760,22 +2001,23 @@ skip4:
 // func sweepNEON(args *sweepArgs)
 TEXT ·sweepNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sweepArgs_rule+0)(R0), R1
-	MOVD (sweepArgs_block+Matrix_Stride+0)(R0), R1
+	MOVD (sweepArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R2
-	MOVD (sweepArgs_block+Matrix_Cols+0)(R0), R3
-	CMP $0, R3
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R2
+	MOVD $0, R3
+	MOVD R2, R2
+	CMP $0, R2
 	BLE skip1
 loop2:
-	MOVD (sweepArgs_block+0)(R0), R4
-	ADD R2, R4
+	MOVD (sweepArgs_stepArgs+stepArgs_block+0)(R0), R4
+	ADD R3, R4
 	MOVD (sweepArgs_inputs+0)(R0), R5
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
 	WORD $0x6e231c63 // EOR V3, V3, V3
-	MOVD (sweepArgs_block+Matrix_Rows+0)(R0), R6
+	MOVW (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R6
 	CMP $0, R6
 	BLE skip3
 loop4:
@@ -1795,14 +2037,14 @@ loop4:
 	BGT loop4
 skip3:
 	MOVD (sweepArgs_sums+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	FMOVQ F0, 0(R4)
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R2
-	SUB $16, R3
-	CMP $0, R3
+	ADD $64, R3
+	SUB $16, R2
+	CMP $0, R2
 	BGT loop2
 skip1:
 done5:
@@ -1811,26 +2053,27 @@ done5:
 // func sweepSgdNEON(args *sweepArgs)
 TEXT ·sweepSgdNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sweepArgs_rule+0)(R0), R1
-	MOVD (sweepArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (sweepArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
 	ADD $(Rule_Shrink+0), R1, R16
 	VLD1R (R16), [V1.S4]
-	MOVD (sweepArgs_block+Block_Gap+0)(R0), R1
+	MOVD (sweepArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R1
-	MOVD (sweepArgs_block+Matrix_Cols+0)(R0), R3
-	CMP $0, R3
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R1
+	MOVD $0, R3
+	MOVD R1, R1
+	CMP $0, R1
 	BLE skip1
 loop2:
-	MOVD (sweepArgs_block+0)(R0), R4
-	ADD R1, R4
+	MOVD (sweepArgs_stepArgs+stepArgs_block+0)(R0), R4
+	ADD R3, R4
 	MOVD (sweepArgs_inputs+0)(R0), R5
 	MOVD (sweepArgs_previous+0)(R0), R6
 	MOVD (sweepArgs_errors+0)(R0), R7
-	ADD R1, R7
+	ADD R3, R7
 	FMOVQ 0(R7), F2
 	FMOVQ 16(R7), F3
 	FMOVQ 32(R7), F4
@@ -1843,8 +2086,8 @@ loop2:
 	WORD $0x6e271ce7 // EOR V7, V7, V7
 	WORD $0x6e281d08 // EOR V8, V8, V8
 	WORD $0x6e291d29 // EOR V9, V9, V9
-	MOVD (sweepArgs_block+Matrix_Rows+0)(R0), R7
-	MOVD (sweepArgs_decayed+0)(R0), R8
+	MOVW (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R7
+	MOVD (sweepArgs_stepArgs+stepArgs_decayed+0)(R0), R8
 	SUB R8, R7
 	CMP $0, R8
 	BLE skip3
@@ -1907,14 +2150,14 @@ loop6:
 	BGT loop6
 skip5:
 	MOVD (sweepArgs_sums+0)(R0), R4
-	ADD R1, R4
+	ADD R3, R4
 	FMOVQ F6, 0(R4)
 	FMOVQ F7, 16(R4)
 	FMOVQ F8, 32(R4)
 	FMOVQ F9, 48(R4)
-	ADD $64, R1
-	SUB $16, R3
-	CMP $0, R3
+	ADD $64, R3
+	SUB $16, R1
+	CMP $0, R1
 	BGT loop2
 skip1:
 done7:
@@ -1923,8 +2166,8 @@ done7:
 // func sweepMomentumNEON(args *sweepArgs)
 TEXT ·sweepMomentumNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sweepArgs_rule+0)(R0), R1
-	MOVD (sweepArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (sweepArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -1932,19 +2175,20 @@ TEXT ·sweepMomentumNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V1.S4]
 	ADD $(Rule_Beta1+0), R1, R16
 	VLD1R (R16), [V2.S4]
-	MOVD (sweepArgs_block+Block_Gap+0)(R0), R1
+	MOVD (sweepArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R3
-	MOVD (sweepArgs_block+Matrix_Cols+0)(R0), R4
-	CMP $0, R4
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R3
+	MOVD $0, R4
+	MOVD R3, R3
+	CMP $0, R3
 	BLE skip1
 loop2:
-	MOVD (sweepArgs_block+0)(R0), R5
-	ADD R3, R5
+	MOVD (sweepArgs_stepArgs+stepArgs_block+0)(R0), R5
+	ADD R4, R5
 	MOVD (sweepArgs_inputs+0)(R0), R6
 	MOVD (sweepArgs_previous+0)(R0), R7
 	MOVD (sweepArgs_errors+0)(R0), R8
-	ADD R3, R8
+	ADD R4, R8
 	FMOVQ 0(R8), F3
 	FMOVQ 16(R8), F4
 	FMOVQ 32(R8), F5
@@ -1953,8 +2197,8 @@ loop2:
 	WORD $0x6e281d08 // EOR V8, V8, V8
 	WORD $0x6e291d29 // EOR V9, V9, V9
 	WORD $0x6e2a1d4a // EOR V10, V10, V10
-	MOVD (sweepArgs_block+Matrix_Rows+0)(R0), R8
-	MOVD (sweepArgs_decayed+0)(R0), R9
+	MOVW (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R8
+	MOVD (sweepArgs_stepArgs+stepArgs_decayed+0)(R0), R9
 	SUB R9, R8
 	CMP $0, R9
 	BLE skip3
@@ -2065,14 +2309,14 @@ loop6:
 	BGT loop6
 skip5:
 	MOVD (sweepArgs_sums+0)(R0), R5
-	ADD R3, R5
+	ADD R4, R5
 	FMOVQ F7, 0(R5)
 	FMOVQ F8, 16(R5)
 	FMOVQ F9, 32(R5)
 	FMOVQ F10, 48(R5)
-	ADD $64, R3
-	SUB $16, R4
-	CMP $0, R4
+	ADD $64, R4
+	SUB $16, R3
+	CMP $0, R3
 	BGT loop2
 skip1:
 done7:
@@ -2081,8 +2325,8 @@ done7:
 // func sweepRmspropNEON(args *sweepArgs)
 TEXT ·sweepRmspropNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sweepArgs_rule+0)(R0), R1
-	MOVD (sweepArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (sweepArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -2092,19 +2336,20 @@ TEXT ·sweepRmspropNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V2.S4]
 	ADD $(Rule_Epsilon+0), R1, R16
 	VLD1R (R16), [V3.S4]
-	MOVD (sweepArgs_block+Block_Gap+0)(R0), R1
+	MOVD (sweepArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R3
-	MOVD (sweepArgs_block+Matrix_Cols+0)(R0), R4
-	CMP $0, R4
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R3
+	MOVD $0, R4
+	MOVD R3, R3
+	CMP $0, R3
 	BLE skip1
 loop2:
-	MOVD (sweepArgs_block+0)(R0), R5
-	ADD R3, R5
+	MOVD (sweepArgs_stepArgs+stepArgs_block+0)(R0), R5
+	ADD R4, R5
 	MOVD (sweepArgs_inputs+0)(R0), R6
 	MOVD (sweepArgs_previous+0)(R0), R7
 	MOVD (sweepArgs_errors+0)(R0), R8
-	ADD R3, R8
+	ADD R4, R8
 	FMOVQ 0(R8), F4
 	FMOVQ 16(R8), F5
 	FMOVQ 32(R8), F6
@@ -2113,8 +2358,8 @@ loop2:
 	WORD $0x6e291d29 // EOR V9, V9, V9
 	WORD $0x6e2a1d4a // EOR V10, V10, V10
 	WORD $0x6e2b1d6b // EOR V11, V11, V11
-	MOVD (sweepArgs_block+Matrix_Rows+0)(R0), R8
-	MOVD (sweepArgs_decayed+0)(R0), R9
+	MOVW (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R8
+	MOVD (sweepArgs_stepArgs+stepArgs_decayed+0)(R0), R9
 	SUB R9, R8
 	CMP $0, R9
 	BLE skip3
@@ -2337,14 +2582,14 @@ loop6:
 	BGT loop6
 skip5:
 	MOVD (sweepArgs_sums+0)(R0), R5
-	ADD R3, R5
+	ADD R4, R5
 	FMOVQ F8, 0(R5)
 	FMOVQ F9, 16(R5)
 	FMOVQ F10, 32(R5)
 	FMOVQ F11, 48(R5)
-	ADD $64, R3
-	SUB $16, R4
-	CMP $0, R4
+	ADD $64, R4
+	SUB $16, R3
+	CMP $0, R3
 	BGT loop2
 skip1:
 done7:
@@ -2353,8 +2598,8 @@ done7:
 // func sweepAdamNEON(args *sweepArgs)
 TEXT ·sweepAdamNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sweepArgs_rule+0)(R0), R1
-	MOVD (sweepArgs_block+Matrix_Stride+0)(R0), R2
+	MOVD (sweepArgs_stepArgs+stepArgs_rule+0)(R0), R1
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_stride+0)(R0), R2
 	LSL $2, R2
 	ADD $(Rule_Rate+0), R1, R16
 	VLD1R (R16), [V0.S4]
@@ -2366,19 +2611,20 @@ TEXT ·sweepAdamNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V3.S4]
 	ADD $(Rule_Epsilon+0), R1, R16
 	VLD1R (R16), [V4.S4]
-	MOVD (sweepArgs_block+Block_Gap+0)(R0), R1
+	MOVD (sweepArgs_stepArgs+stepArgs_gap+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R3
-	MOVD (sweepArgs_block+Matrix_Cols+0)(R0), R4
-	CMP $0, R4
+	MOVH (sweepArgs_stepArgs+stepArgs_block+Band_cols+0)(R0), R3
+	MOVD $0, R4
+	MOVD R3, R3
+	CMP $0, R3
 	BLE skip1
 loop2:
-	MOVD (sweepArgs_block+0)(R0), R5
-	ADD R3, R5
+	MOVD (sweepArgs_stepArgs+stepArgs_block+0)(R0), R5
+	ADD R4, R5
 	MOVD (sweepArgs_inputs+0)(R0), R6
 	MOVD (sweepArgs_previous+0)(R0), R7
 	MOVD (sweepArgs_errors+0)(R0), R8
-	ADD R3, R8
+	ADD R4, R8
 	FMOVQ 0(R8), F5
 	FMOVQ 16(R8), F6
 	FMOVQ 32(R8), F7
@@ -2387,8 +2633,8 @@ loop2:
 	WORD $0x6e2a1d4a // EOR V10, V10, V10
 	WORD $0x6e2b1d6b // EOR V11, V11, V11
 	WORD $0x6e2c1d8c // EOR V12, V12, V12
-	MOVD (sweepArgs_block+Matrix_Rows+0)(R0), R8
-	MOVD (sweepArgs_decayed+0)(R0), R9
+	MOVW (sweepArgs_stepArgs+stepArgs_block+Band_rows+0)(R0), R8
+	MOVD (sweepArgs_stepArgs+stepArgs_decayed+0)(R0), R9
 	SUB R9, R8
 	CMP $0, R9
 	BLE skip3
@@ -2651,14 +2897,14 @@ loop6:
 	BGT loop6
 skip5:
 	MOVD (sweepArgs_sums+0)(R0), R5
-	ADD R3, R5
+	ADD R4, R5
 	FMOVQ F9, 0(R5)
 	FMOVQ F10, 16(R5)
 	FMOVQ F11, 32(R5)
 	FMOVQ F12, 48(R5)
-	ADD $64, R3
-	SUB $16, R4
-	CMP $0, R4
+	ADD $64, R4
+	SUB $16, R3
+	CMP $0, R3
 	BGT loop2
 skip1:
 done7:
@@ -2667,86 +2913,91 @@ done7:
 // func blameNEON(args *blameArgs)
 TEXT ·blameNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (blameArgs_weights+Panels_Width+0)(R0), R1
-	LSL $2, R1
-	MOVD (blameArgs_weights+Panels_Step+0)(R0), R2
+	MOVD (blameArgs_weights+0)(R0), R1
+	MOVD (Panels_Width+0)(R1), R2
 	LSL $2, R2
-	MOVD (blameArgs_weights+0)(R0), R3
-	MOVD (blameArgs_dst+0)(R0), R4
-	MOVD (blameArgs_dst+8)(R0), R5
+	MOVD (Panels_Step+0)(R1), R3
+	LSL $2, R3
+	MOVD R3, R3
+	MOVD (Panels_Cols+0)(R1), R4
+	LSL $2, R4
+	MOVD R4, R4
+	MOVD (Panels_Data+0)(R1), R1
+	MOVD (blameArgs_dst+0)(R0), R5
+	MOVD (blameArgs_dst+8)(R0), R6
 loop1:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
 	WORD $0x6e231c63 // EOR V3, V3, V3
-	MOVD R3, R6
-	MOVD (blameArgs_errors+0)(R0), R7
-	MOVD (blameArgs_weights+Panels_Cols+0)(R0), R8
-	LSL $2, R8
+	MOVD R1, R7
+	MOVD (blameArgs_errors+0)(R0), R8
+	MOVD R4, R9
 loop2:
-	MOVD R1, R9
-	CMP R9, R8
+	MOVD R2, R10
+	CMP R10, R9
 	BGE skip3
-	MOVD R8, R9
+	MOVD R9, R10
 skip3:
-	SUB R9, R8
-	MOVD R6, R10
-	MOVD R6, R11
-	ADD R1, R11
-	ADD R1, R11
+	SUB R10, R9
+	MOVD R7, R11
+	MOVD R7, R12
+	ADD R2, R12
+	ADD R2, R12
 loop4:
-	FMOVQ 0(R7), F4
-	FMOVQ 0(R10), F5
+	FMOVQ 0(R8), F4
+	FMOVQ 0(R11), F5
 	WORD $0x4e25cc80 // FMLA V0, V4, V5
-	ADD R1<<0, R10, R16
+	ADD R2<<0, R11, R16
 	FMOVQ 0(R16), F5
 	WORD $0x4e25cc81 // FMLA V1, V4, V5
-	FMOVQ 0(R11), F5
+	FMOVQ 0(R12), F5
 	WORD $0x4e25cc82 // FMLA V2, V4, V5
-	ADD R1<<0, R11, R16
+	ADD R2<<0, R12, R16
 	FMOVQ 0(R16), F5
 	WORD $0x4e25cc83 // FMLA V3, V4, V5
-	ADD $16, R7
-	ADD $16, R10
+	ADD $16, R8
 	ADD $16, R11
-	SUB $16, R9
-	CMP $0, R9
+	ADD $16, R12
+	SUB $16, R10
+	CMP $0, R10
 	BGT loop4
-	ADD R2, R6
-	CMP $0, R8
+	ADD R3, R7
+	CMP $0, R9
 	BGT loop2
 	WORD $0x6e21d400 // FADDP V0, V0, V1
 	WORD $0x6e23d442 // FADDP V2, V2, V3
 	WORD $0x6e22d400 // FADDP V0, V0, V2
-	FMOVQ F0, 0(R4)
-	ADD $16, R4
-	MOVD R1, R6
-	LSL $2, R6
-	ADD R6, R3
-	SUB $4, R5
-	CMP $0, R5
+	FMOVQ F0, 0(R5)
+	ADD $16, R5
+	MOVD R2, R7
+	LSL $2, R7
+	ADD R7, R1
+	SUB $4, R6
+	CMP $0, R6
 	BGT loop1
 	RET
 
 // func sumSquaresNEON(args *sumSquaresArgs)
 TEXT ·sumSquaresNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (sumSquaresArgs_weights+Matrix_Stride+0)(R0), R1
+	MOVH (sumSquaresArgs_weights+Band_stride+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R2
-	MOVD (sumSquaresArgs_weights+Matrix_Cols+0)(R0), R3
-	CMP $0, R3
+	MOVH (sumSquaresArgs_weights+Band_cols+0)(R0), R2
+	MOVD $0, R3
+	MOVD R2, R2
+	CMP $0, R2
 	BLE skip1
 loop2:
 	MOVD (sumSquaresArgs_sums+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
 	WORD $0x6e231c63 // EOR V3, V3, V3
 	MOVD (sumSquaresArgs_weights+0)(R0), R5
-	ADD R2, R5
-	MOVD (sumSquaresArgs_weights+Matrix_Rows+0)(R0), R6
+	ADD R3, R5
+	MOVW (sumSquaresArgs_weights+Band_rows+0)(R0), R6
 loop3:
 	FMOVQ 0(R5), F4
 	FMOVQ 16(R5), F5
@@ -2764,9 +3015,9 @@ loop3:
 	FMOVQ F1, 16(R4)
 	FMOVQ F2, 32(R4)
 	FMOVQ F3, 48(R4)
-	ADD $64, R2
-	SUB $16, R3
-	CMP $0, R3
+	ADD $64, R3
+	SUB $16, R2
+	CMP $0, R2
 	BGT loop2
 skip1:
 done4:
@@ -2775,22 +3026,23 @@ done4:
 // func scaleColumnsNEON(args *scaleColumnsArgs)
 TEXT ·scaleColumnsNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
-	MOVD (scaleColumnsArgs_weights+Matrix_Stride+0)(R0), R1
+	MOVH (scaleColumnsArgs_weights+Band_stride+0)(R0), R1
 	LSL $2, R1
-	MOVD $0, R2
-	MOVD (scaleColumnsArgs_weights+Matrix_Cols+0)(R0), R3
-	CMP $0, R3
+	MOVH (scaleColumnsArgs_weights+Band_cols+0)(R0), R2
+	MOVD $0, R3
+	MOVD R2, R2
+	CMP $0, R2
 	BLE skip1
 loop2:
 	MOVD (scaleColumnsArgs_factors+0)(R0), R4
-	ADD R2, R4
+	ADD R3, R4
 	FMOVQ 0(R4), F0
 	FMOVQ 16(R4), F1
 	FMOVQ 32(R4), F2
 	FMOVQ 48(R4), F3
 	MOVD (scaleColumnsArgs_weights+0)(R0), R4
-	ADD R2, R4
-	MOVD (scaleColumnsArgs_weights+Matrix_Rows+0)(R0), R5
+	ADD R3, R4
+	MOVW (scaleColumnsArgs_weights+Band_rows+0)(R0), R5
 loop3:
 	FMOVQ 0(R4), F4
 	FMOVQ 16(R4), F5
@@ -2808,9 +3060,9 @@ loop3:
 	SUB $1, R5
 	CMP $0, R5
 	BGT loop3
-	ADD $64, R2
-	SUB $16, R3
-	CMP $0, R3
+	ADD $64, R3
+	SUB $16, R2
+	CMP $0, R2
 	BGT loop2
 skip1:
 done4:

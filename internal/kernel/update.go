@@ -34,42 +34,45 @@ type Rule struct {
 
 // A Block is weights with their moments, which lie Gap and 2·Gap floats further on in Data.
 type Block struct {
-	Matrix
+	Band
 	Gap int
 	// Biases is the number of rows at the bottom that do not shrink.
 	Biases int
 }
 
-func (b *Block) mustHold(r *Rule) {
-	b.Matrix.mustHold(b.Rows, b.Cols)
-	if r.Optimizer.HasFirstMoment() || r.Optimizer.HasSecondMoment() {
-		_ = b.Data[2*b.Gap+(b.Rows-1)*b.Stride+Padded(b.Cols)-1]
-	}
-}
+func (b *Block) mustBeWhole() { _ = b.Data[2*b.Gap+(b.Rows()-1)*b.Stride()+Padded(b.Cols())-1] }
 
 // decayed is the number of rows at the top that shrink.
 func (b *Block) decayed(r *Rule) int {
 	if r.Shrink == 0 {
 		return 0
 	}
-	return b.Rows - b.Biases
+	return b.Rows() - b.Biases
+}
+
+// stepArgs is what Update and Sweep have in common.
+type stepArgs struct {
+	block        Band
+	gap, decayed int
+	rule         *Rule
 }
 
 // step applies the rule to weight (i, j), and returns its new value.
-func (b *Block) step(r *Rule, i, j int, g float32) float32 {
-	at, direction := i*b.Stride+j, g
+func (p *stepArgs) step(i, j int, g float32) float32 {
+	b, r := p.block, p.rule
+	at, direction := i*b.Stride()+j, g
 	if r.Optimizer.HasFirstMoment() {
-		m := &b.Data[at+b.Gap]
+		m := &b.Data[at+p.gap]
 		*m = r.Beta1**m + g
 		direction = *m
 	}
 	if r.Optimizer.HasSecondMoment() {
-		v := &b.Data[at+2*b.Gap]
+		v := &b.Data[at+2*p.gap]
 		*v = r.Beta2**v + g*g
 		direction /= float32(math.Sqrt(float64(*v))) + r.Epsilon
 	}
 	w := b.Data[at]
-	if i < b.Rows-b.Biases {
+	if i < p.decayed {
 		w -= r.Shrink * w
 	}
 	b.Data[at] = w - r.Rate*direction
@@ -78,31 +81,29 @@ func (b *Block) step(r *Rule, i, j int, g float32) float32 {
 
 // Update applies the rule to a block. The gradients have its shape and stride, and zero padding.
 func (s *Set) Update(b *Block, gradients []float32, r *Rule) {
-	b.mustHold(r)
-	s.update(r.Optimizer, &updateArgs{*b, gradients[:b.Rows*b.Stride], r, b.decayed(r)})
+	b.mustBeWhole()
+	s.update(r.Optimizer, &updateArgs{stepArgs{b.Band, b.Gap, b.decayed(r), r}, gradients[:len(b.Flat())]})
 }
 
 type updateArgs struct {
-	block     Block
+	stepArgs
 	gradients []float32
-	rule      *Rule
-	decayed   int
 }
 
 func updateGo(_ Optimizer, p *updateArgs) {
-	for i := range p.block.Rows {
-		for j := range p.block.Cols {
-			p.block.step(p.rule, i, j, p.gradients[i*p.block.Stride+j])
+	for i := range p.block.Rows() {
+		for j := range p.block.Cols() {
+			p.step(i, j, p.gradients[i*p.block.Stride()+j])
 		}
 	}
 }
 
 // LimitNorms scales each column of a panel that is longer than limit back to that length, and reports
 // whether there was one.
-func (s *Set) LimitNorms(weights Matrix, limit float32) bool {
-	weights.mustHold(weights.Rows, weights.Cols)
-	var buffer [PanelWidth]float32
-	values, changed := buffer[:weights.Cols], false
+func (s *Set) LimitNorms(weights Band, limit float32) bool {
+	weights.mustBeWhole()
+	var buffer [BandWidth]float32
+	values, changed := buffer[:weights.Cols()], false
 	s.sumSquares(&sumSquaresArgs{weights, values})
 	for j, square := range values {
 		values[j] = 1
@@ -117,13 +118,13 @@ func (s *Set) LimitNorms(weights Matrix, limit float32) bool {
 }
 
 type sumSquaresArgs struct {
-	weights Matrix
+	weights Band
 	sums    []float32
 }
 
 func sumSquaresGo(p *sumSquaresArgs) {
 	clear(p.sums)
-	for i := range p.weights.Rows {
+	for i := range p.weights.Rows() {
 		for j, w := range p.weights.Row(i) {
 			p.sums[j] += w * w
 		}
@@ -131,12 +132,12 @@ func sumSquaresGo(p *sumSquaresArgs) {
 }
 
 type scaleColumnsArgs struct {
-	weights Matrix
+	weights Band
 	factors []float32
 }
 
 func scaleColumnsGo(p *scaleColumnsArgs) {
-	for i := range p.weights.Rows {
+	for i := range p.weights.Rows() {
 		for j := range p.weights.Row(i) {
 			p.weights.Row(i)[j] *= p.factors[j]
 		}

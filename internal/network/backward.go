@@ -6,19 +6,21 @@ import "nnc/internal/kernel"
 // among the shared operands.
 func (p *pass) backward(clip float32) {
 	last := len(p.shared) - 1
-	for j := range p.head.errors.Rows {
+	for j := range p.head.errors.Rows() {
 		clear(p.head.errors.Row(j)[p.examples:]) // the kernels carry these along, and must add nothing
 	}
 	for i := last; i >= 0; i-- {
 		l := &p.shared[i]
 		for panel, from := 0, 0; from < l.units; panel, from = panel+1, from+l.weights.Width {
 			to := min(from+l.weights.Width, l.units)
-			errors := p.errorRows(i, from, to)
-			errors.Cols = p.examples
+			errors := p.errorRows(i, from, to).Narrowed(p.examples)
+			if p.ahead != nil {
+				p.lookDown(i, to)
+			}
 			if i < last {
 				above := &p.shared[i+1]
-				p.kernels.Multiply(&kernel.Product{C: errors, A: above.backward.Factor(from), B: p.own[i+1].errors, Pairs: above.half})
-				p.kernels.Chain(errors.Flat(), p.own[i].slopes.Data[from*errors.Stride:], clip)
+				p.kernels.Multiply(errors, above.backward.Factor(from), p.own[i+1].errors, p.ahead)
+				p.kernels.Chain(errors.Flat(), p.own[i].slopes.From(from), clip)
 			}
 			p.publish(i, panel, errors)
 		}
@@ -27,7 +29,7 @@ func (p *pass) backward(clip float32) {
 
 // errorRows is where some of a layer's errors are kept in float32: in the chunk, unless the layer
 // below will read them as they are.
-func (p *pass) errorRows(layer, from, to int) kernel.Matrix {
+func (p *pass) errorRows(layer, from, to int) kernel.Band {
 	switch {
 	case layer == len(p.shared)-1:
 		return p.head.errors.Slice(from, to)
@@ -40,7 +42,7 @@ func (p *pass) errorRows(layer, from, to int) kernel.Matrix {
 }
 
 // publish stores one panel's errors in the forms that the layer's products read.
-func (p *pass) publish(layer, panel int, errors kernel.Matrix) {
+func (p *pass) publish(layer, panel int, errors kernel.Band) {
 	l := &p.shared[layer]
 	transposed := l.errors.Panel(panel)
 	if !l.half {
@@ -48,9 +50,9 @@ func (p *pass) publish(layer, panel int, errors kernel.Matrix) {
 		return
 	}
 	if from := panel * l.weights.Width; layer > 0 {
-		p.kernels.PairRows(p.own[layer].errors.Slice(from/2, from/2), errors)
+		p.kernels.PairRows(p.own[layer].errors.From(from/2), errors)
 	}
-	turned := kernel.Matrix{Data: p.spare, Rows: p.examples, Cols: errors.Rows, Stride: kernel.PanelWidth}
+	turned := kernel.NewBand(p.spare, p.examples, errors.Rows(), transposed.Stride())
 	p.kernels.Transpose(turned, errors)
-	p.kernels.PairRows(transposed.Slice(p.first/2, p.first/2), turned)
+	p.kernels.PairRows(transposed.From(p.first/2), turned)
 }

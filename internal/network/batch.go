@@ -16,6 +16,9 @@ type batchLearner struct {
 	width   int     // of a slab
 	patches []patch
 	losses  []float64
+	// otherInputs takes turns with the first layer's inputs, which are written before any product could
+	// fetch them. With one thread, the two are the same.
+	otherInputs kernel.Panels
 
 	slabJob, patchJob team.Job
 	picks             []int32
@@ -30,6 +33,8 @@ const (
 	// tiles and of pairs, that fits the nearest cache beside its weights and moments.
 	gradientRows = 24
 	patchRows    = 6 * gradientRows
+	// cachedWeights is how many weights stay in one core's cache, with their moments.
+	cachedWeights = 1 << 16
 )
 
 func newBatchLearner(arena *kernel.Arena, n *Network, lesson Lesson, threads int) *batchLearner {
@@ -39,8 +44,17 @@ func newBatchLearner(arena *kernel.Arena, n *Network, lesson Lesson, threads int
 	for i := range n.layers {
 		b.shared = append(b.shared, b.newOperands(arena, i))
 	}
+	b.otherInputs = b.shared[0].inputs
+	if threads > 1 {
+		b.otherInputs.Data = arena.Floats(len(b.otherInputs.Data))
+	}
 	for range threads {
-		b.passes = append(b.passes, b.newPass(arena))
+		p := b.newPass(arena)
+		if threads > 1 || n.size > cachedWeights {
+			p.ahead = new(kernel.Ahead)
+			p.ahead.Clear()
+		}
+		b.passes = append(b.passes, p)
 	}
 	b.slabJob = team.Job{Do: b.doSlab}
 	b.patchJob = team.Job{Do: b.doPatch, Ends: b.cutPatches(threads)}
@@ -67,6 +81,7 @@ func (b *batchLearner) newOperands(arena *kernel.Arena, index int) operands {
 	if index > 0 {
 		o.backward = arena.Panels(w.Rows, pairs(l.units), w.Width/2)
 	}
+	o.forward.Pairs, o.backward.Pairs, o.inputs.Pairs = true, true, true
 	return o
 }
 
@@ -75,18 +90,18 @@ func pairs(n int) int { return (n + 1) / 2 }
 
 func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
 	p := newPass(arena, b.net, b.Kernels, b.Loss, b.shared, b.width)
-	p.spare = arena.Floats(kernel.PanelWidth * BlockRows)
+	p.spare = arena.Floats(kernel.BandWidth * BlockRows)
 	last := len(b.shared) - 1
 	p.own[last].errors = p.head.errors
 	for i, l := range b.shared[:last] {
 		own := &p.own[i]
-		own.slopes = arena.Matrix(l.units, b.width)
+		own.slopes = arena.Band(l.units, b.width)
 		switch {
 		case l.half:
-			own.inputs = arena.Matrix(l.forward.Rows, b.width)
-			own.errors = arena.Matrix(pairs(l.units), b.width)
+			own.inputs = arena.Band(l.forward.Rows, b.width)
+			own.errors = arena.Band(pairs(l.units), b.width)
 		case i > 0:
-			own.errors = arena.Matrix(kernel.Padded(l.units), b.width).Slice(0, l.units)
+			own.errors = arena.Band(kernel.Padded(l.units), b.width).Slice(0, l.units)
 		}
 	}
 	return p
@@ -105,7 +120,7 @@ func (b *batchLearner) cutPatches(threads int) []int {
 			for from := 0; from < l.weights.Rows; from += rows {
 				to := min(from+rows, l.weights.Rows)
 				b.patches = append(b.patches, patch{i, panel, from, to})
-				cost := (to - from) * kernel.Padded(l.weights.Panel(panel).Cols)
+				cost := (to - from) * kernel.Padded(l.weights.Panel(panel).Cols())
 				if !l.half {
 					cost *= 2
 				}
@@ -127,6 +142,7 @@ func (b *batchLearner) Learn(crew *team.Team, picks []int32, steps []Step) float
 	var loss float64
 	for i := range steps {
 		b.step, b.picks = &steps[i], picks[i*b.BatchSize:min((i+1)*b.BatchSize, len(picks))]
+		b.shared[0].inputs, b.otherInputs = b.otherInputs, b.shared[0].inputs
 		crew.Run(&b.slabJob, (len(b.picks)+b.width-1)/b.width)
 		crew.Run(&b.patchJob, len(b.patches))
 		loss += sum(b.losses[:len(b.picks)])
@@ -139,28 +155,36 @@ func (b *batchLearner) doSlab(thread, slab int) {
 	p.slab, p.first = slab, slab*b.width
 	p.examples = min(b.width, len(b.picks)-p.first)
 	p.noise = noise{b.Dropout, b.step.Noise}
+	if p.ahead != nil {
+		p.lookOut(&b.otherInputs)
+	}
 	p.staged.fill(b.Examples, b.picks[p.first:][:p.examples], 0)
 	p.forward()
-	p.judge(1/float32(len(b.picks)), b.losses[p.first:][:p.examples])
-	p.backward(b.Clip)
+	scale := 1 / float32(len(b.picks))
+	p.judge(scale, b.losses[p.first:][:p.examples])
+	p.backward(b.Clip * scale)
 }
 
 func (b *batchLearner) doPatch(thread, task int) {
-	patch := b.patches[task]
+	patch := &b.patches[task]
 	l := &b.shared[patch.layer]
-	product := kernel.Product{B: l.errors.Panel(patch.panel), Pairs: l.half}
-	product.B.Rows = len(b.picks)
+	p, errors := b.passes[thread], l.errors.Panel(patch.panel).Slice(0, len(b.picks))
 	if l.half {
-		product.B.Rows = pairs(len(b.picks))
+		errors = errors.Slice(0, pairs(len(b.picks)))
 	}
+	block := kernel.Block{Gap: b.net.gap}
 	for from := patch.from; from < patch.to; from += gradientRows {
-		block := b.net.block(l.layer, patch.panel, from, min(from+gradientRows, patch.to))
-		product.C, product.A, product.Ahead = block.Matrix, l.inputs.Factor(from), &block
-		product.C.Data = b.passes[thread].spare
-		b.Kernels.Multiply(&product)
-		b.Kernels.Update(&block, product.C.Data, &b.step.Rule)
+		to := min(from+gradientRows, patch.to)
+		block.Band, block.Biases = l.weights.Panel(patch.panel).Slice(from, to), max(0, to-l.layer.inputs)
+		if p.ahead != nil {
+			p.lookAcross(l, patch.panel, from, &block, b.Optimizer)
+		}
+		gradients := block.Band
+		gradients.Data = p.spare
+		b.Kernels.Multiply(gradients, l.inputs.Factor(from), errors, p.ahead)
+		b.Kernels.Update(&block, gradients.Data, &b.step.Rule)
 		if b.MaxNorm == 0 {
-			b.round(patch.layer, patch.panel, from, block.Matrix)
+			b.round(patch.layer, patch.panel, from, block.Band)
 		}
 	}
 	if b.MaxNorm > 0 {
@@ -171,14 +195,14 @@ func (b *batchLearner) doPatch(thread, task int) {
 }
 
 // round brings the bfloat16 forms of some rows of a panel up to date.
-func (b *batchLearner) round(layer, panel, from int, weights kernel.Matrix) {
+func (b *batchLearner) round(layer, panel, from int, weights kernel.Band) {
 	l := &b.shared[layer]
 	if !l.half {
 		return
 	}
-	b.Kernels.PairRows(l.forward.Panel(panel).Slice(from/2, from/2), weights)
+	b.Kernels.PairRows(l.forward.Panel(panel).From(from/2), weights)
 	if layer > 0 {
-		b.Kernels.PairColumns(l.backward.Panel(panel).Slice(from, from), weights)
+		b.Kernels.PairColumns(l.backward.Panel(panel).From(from), weights)
 	}
 }
 

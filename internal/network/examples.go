@@ -3,7 +3,7 @@ package network
 import "nnc/internal/kernel"
 
 // BlockRows is the most examples that go through a network together on one thread.
-const BlockRows = kernel.PanelWidth
+const BlockRows = kernel.BandWidth
 
 // A Batch has a row for each example. Targets has a column for each output, one-hot for classes.
 type Batch struct {

@@ -25,21 +25,23 @@ type pass struct {
 	staged  Batch
 	head    head
 	// chunk holds one panel's worth of units on its way to being rounded, while it is in the nearest cache.
-	chunk kernel.Matrix
+	chunk kernel.Band
 	spare []float32 // as large again, for transposed errors and for gradients
 	ones  []float32
+	ahead *kernel.Ahead // nil where everything stays in this core's cache
 
 	slab     int // which panel of the shared inputs is being worked on
 	first    int // the place in the batch of the slab's first example
+	lastSlab int
 	examples int // how many it has
 	noise    noise
 }
 
 // scratch is what a pass keeps of one layer between going up and coming down.
 type scratch struct {
-	inputs kernel.Matrix // pairs of rows; only in bfloat16
-	slopes kernel.Matrix // only while learning
-	errors kernel.Matrix // pairs of rows in bfloat16
+	inputs kernel.Band // pairs of rows; only in bfloat16
+	slopes kernel.Band // only while learning
+	errors kernel.Band // pairs of rows in bfloat16
 }
 
 // noise is the dropout of one step.
@@ -53,7 +55,7 @@ func newPass(arena *kernel.Arena, n *Network, k *kernel.Set, loss Loss, shared [
 		net: n, kernels: k, shared: shared, own: make([]scratch, len(shared)),
 		staged: newBatch(arena, &n.Spec, width),
 		head:   newHead(arena, k, &n.Spec, loss, width),
-		chunk:  arena.Matrix(kernel.PanelWidth+2, width),
+		chunk:  arena.Band(kernel.BandWidth+2, width),
 		ones:   arena.Floats(width),
 	}
 	for i := range p.ones {
@@ -68,23 +70,23 @@ func (p *pass) forward() {
 	last := len(p.shared) - 1
 	for i := range p.shared {
 		l := &p.shared[i]
-		product := kernel.Product{B: p.own[i].inputs, Pairs: l.half}
+		inputs := p.own[i].inputs
 		if !l.half {
-			product.B = l.inputs.Panel(p.slab)
+			inputs = l.inputs.Panel(p.slab)
 		}
 		for panel, from := 0, 0; from < l.units; panel, from = panel+1, from+l.weights.Width {
 			to := min(from+l.weights.Width, l.units)
+			if p.ahead != nil {
+				p.lookUp(i, panel, to)
+			}
 			if i == last {
-				product.C = p.head.sums.Slice(from, to)
-			} else {
-				product.C = p.inputRows(i+1, from, to)
+				p.kernels.Multiply(p.head.sums.Slice(from, to).Narrowed(p.examples), l.forward.Transposed(panel), inputs, p.ahead)
+				continue
 			}
-			product.C.Cols, product.A = p.examples, l.forward.Transposed(panel)
-			p.kernels.Multiply(&product)
-			if i < last {
-				p.activate(i, from, product.C)
-				p.hand(i+1, from, product.C)
-			}
+			sums := p.inputRows(i+1, from, to)
+			p.kernels.Multiply(sums, l.forward.Transposed(panel), inputs, p.ahead)
+			p.activate(i, from, sums)
+			p.hand(i+1, from, sums)
 		}
 	}
 	p.head.activate()
@@ -92,20 +94,20 @@ func (p *pass) forward() {
 
 // enter turns the staged rows into the first layer's slab.
 func (p *pass) enter() {
-	staged := p.staged.Inputs.Slice(0, p.examples)
-	for from := 0; from < staged.Cols; from += kernel.PanelWidth {
-		to := min(from+kernel.PanelWidth, staged.Cols)
+	staged := &p.staged.Inputs
+	for from := 0; from < staged.Cols; from += kernel.BandWidth {
+		to := min(from+kernel.BandWidth, staged.Cols)
 		rows := p.inputRows(0, from, to)
-		p.kernels.Transpose(rows, staged.Columns(from, to))
+		p.kernels.TransposeWide(rows, staged.Data[from:], p.examples, to-from, staged.Stride)
 		p.hand(0, from, rows)
 	}
 }
 
-func (p *pass) activate(layer, from int, sums kernel.Matrix) {
+func (p *pass) activate(layer, from int, sums kernel.Band) {
 	values := sums.Flat()
 	slopes := values
 	if kept := &p.own[layer].slopes; kept.Data != nil {
-		slopes = kept.Data[from*kept.Stride:]
+		slopes = kept.From(from)
 	}
 	p.kernels.Activate(p.net.Activation, values, slopes)
 	if p.noise.probability > 0 {
@@ -116,33 +118,31 @@ func (p *pass) activate(layer, from int, sums kernel.Matrix) {
 // noiseRowStep keeps the draws of neighbouring units apart in all but enormous batches.
 const noiseRowStep = 1<<20 + 7
 
-func (n noise) apply(k *kernel.Set, layer int, values kernel.Matrix, slopes []float32, position int) {
+func (n noise) apply(k *kernel.Set, layer int, values kernel.Band, slopes []float32, position int) {
 	k.Drop(values, slopes, n.probability, uint32(n.key.For(layer))+uint32(position), noiseRowStep)
 }
 
 // inputRows is where to write some of a layer's inputs, at most a panel's width of them, before hand.
-func (p *pass) inputRows(layer, from, to int) kernel.Matrix {
+func (p *pass) inputRows(layer, from, to int) kernel.Band {
 	if l := &p.shared[layer]; !l.half {
-		return l.inputs.Panel(p.slab).Slice(from, to)
+		return l.inputs.Panel(p.slab).Slice(from, to).Narrowed(p.examples)
 	}
-	return p.chunk.Slice(0, to-from)
+	return p.chunk.Slice(0, to-from).Narrowed(p.examples)
 }
 
 // hand gives a layer the rows that were written to inputRows, and after the last of them its constant.
-func (p *pass) hand(layer, from int, rows kernel.Matrix) {
+func (p *pass) hand(layer, from int, rows kernel.Band) {
 	l := &p.shared[layer]
-	if from+rows.Rows == l.layer.inputs {
-		after := rows.Data[rows.Rows*rows.Stride:]
-		copy(after, p.ones)
-		rows.Rows++
+	if from+rows.Rows() == l.layer.inputs {
+		rows = rows.Slice(0, rows.Rows()+1)
+		copy(rows.From(rows.Rows()-1), p.ones)
 		if l.half {
-			clear(after[rows.Stride : 2*rows.Stride])
+			clear(rows.Row(rows.Rows()))
 		}
 	}
 	if l.half {
-		rows.Cols = p.examples
-		p.kernels.PairRows(p.own[layer].inputs.Slice(from/2, from/2), rows)
-		p.kernels.PairColumns(l.inputs.Panel(p.slab).Slice(from, from), rows)
+		p.kernels.PairRows(p.own[layer].inputs.From(from/2), rows)
+		p.kernels.PairColumns(l.inputs.Panel(p.slab).From(from), rows)
 	}
 }
 

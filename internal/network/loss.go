@@ -51,23 +51,23 @@ type head struct {
 	kernels    *kernel.Set
 	activation kernel.Activation
 	loss       Loss
-	sums       kernel.Matrix
-	outputs    kernel.Matrix
+	sums       kernel.Band
+	outputs    kernel.Band
 	slopes     []float32
-	errors     kernel.Matrix // the derivative of the loss by each sum; zero rows follow, to a whole unit
+	errors     kernel.Band // the derivative of the loss by each sum; zero rows follow, to a whole unit
 }
 
 func newHead(arena *kernel.Arena, k *kernel.Set, s *Spec, loss Loss, width int) head {
-	h := head{kernels: k, activation: s.OutputActivation, loss: loss, sums: arena.Matrix(s.Outputs, width)}
+	h := head{kernels: k, activation: s.OutputActivation, loss: loss, sums: arena.Band(s.Outputs, width)}
 	h.outputs = h.sums
 	if s.OutputActivation != kernel.Linear {
-		h.outputs = arena.Matrix(s.Outputs, width)
+		h.outputs = arena.Band(s.Outputs, width)
 	}
 	h.slopes = arena.Floats(s.Outputs * width)
 	for i := range h.slopes {
 		h.slopes[i] = 1
 	}
-	h.errors = arena.Matrix(kernel.Padded(s.Outputs), width).Slice(0, s.Outputs)
+	h.errors = arena.Band(kernel.Padded(s.Outputs), width).Slice(0, s.Outputs)
 	return h
 }
 
@@ -76,7 +76,7 @@ func (h *head) activate() {
 	switch h.activation {
 	case kernel.Linear:
 	case Softmax:
-		h.kernels.Softmax(h.outputs, h.sums)
+		h.kernels.Softmax(h.outputs.Data, h.sums)
 	case Threshold:
 		for i, sum := range h.sums.Data {
 			h.outputs.Data[i] = 0
@@ -108,7 +108,7 @@ func (h *head) judge(column int, targets []float32, scale float32) float64 {
 			total += float64(target) * h.surprise(column, at)
 		}
 		h.errors.Data[at] = scale * miss
-		at += h.sums.Stride
+		at += h.sums.Stride()
 	}
 	return total
 }
@@ -119,7 +119,7 @@ func (h *head) surprise(column, at int) float64 {
 		return -math.Log(float64(p))
 	}
 	largest := h.sums.Data[at]
-	for i := range h.sums.Rows {
+	for i := range h.sums.Rows() {
 		largest = max(largest, h.sums.Row(i)[column])
 	}
 	return float64(largest) - float64(h.sums.Data[at])

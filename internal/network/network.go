@@ -62,20 +62,11 @@ func (n *Network) addMoments(arena *kernel.Arena) {
 // over another's of the same shape makes them equal.
 func (n *Network) Weights() []float32 { return n.memory[:min(n.size, len(n.memory))] }
 
-// block returns rows from to to-1 of one panel of a layer, with their moments.
-func (n *Network) block(l *layer, panel, from, to int) kernel.Block {
-	b := kernel.Block{Matrix: l.weights.Panel(panel).Slice(from, to), Gap: n.gap}
-	if to > l.inputs {
-		b.Biases = 1
-	}
-	return b
-}
-
 // each visits the weight from every input, and then from the constant 1, to every unit.
 func (l *layer) each(visit func(input, unit int, weight *float32)) {
 	for p := range l.weights.Count() {
 		panel := l.weights.Panel(p)
-		for input := range panel.Rows {
+		for input := range panel.Rows() {
 			row := panel.Row(input)
 			for j := range row {
 				visit(input, p*l.weights.Width+j, &row[j])

@@ -39,7 +39,7 @@ func newRowLearner(arena *kernel.Arena, n *Network, lesson Lesson) *rowLearner {
 		for turn := range l.values {
 			l.values[turn] = arena.Floats(size)
 			for panel := range l.weights.Count() {
-				from, block := panel*l.weights.Width, n.block(l.layer, panel, 0, l.inputs+1)
+				from, block := panel*l.weights.Width, kernel.Block{Band: l.weights.Panel(panel), Gap: n.gap, Biases: 1}
 				l.sweeps[turn] = append(l.sweeps[turn], kernel.NewSweep(block, l.errors[from:], l.values[turn][from:]))
 			}
 		}
@@ -90,7 +90,7 @@ func (r *rowLearner) forward(turn int, rule *kernel.Rule, previous, inputs []flo
 		values := inputs[:kernel.Padded(l.units)]
 		r.Kernels.Activate(r.net.Activation, values, l.slopes)
 		if noise.probability > 0 {
-			noise.apply(r.Kernels, i, kernel.Matrix{Data: values, Rows: 1, Cols: l.units, Stride: len(values)}, l.slopes, 0)
+			noise.apply(r.Kernels, i, kernel.NewBand(values, len(values)/kernel.Unit, kernel.Unit, kernel.Unit), l.slopes, 0)
 		}
 		inputs[l.units] = 1
 		l.slopes[l.units] = 0 // the constant takes no blame

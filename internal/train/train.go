@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"nnc/internal/kernel"
@@ -79,8 +80,17 @@ func burstLength(s network.Spec, batchSize int) int {
 	return int(max(1, min(most, products/(s.Parameters()*int64(batchSize+8)))))
 }
 
-// State returns the live state. A copy of another run's may be written over it before Run.
+// State returns the live state.
 func (t *Trainer) State() *State { return &t.state }
+
+// Restore takes up where another run of the same shape and options left off.
+func (t *Trainer) Restore(s *State) {
+	memory, best := t.state.Memory, t.state.Best
+	copy(memory, s.Memory)
+	copy(best, s.Best)
+	t.state = *s
+	t.state.Memory, t.state.Best, t.state.History = memory, best, slices.Clone(s.History)
+}
 
 // Precision is the precision that the run uses.
 func (t *Trainer) Precision() network.Precision {

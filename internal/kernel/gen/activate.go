@@ -68,11 +68,11 @@ func activate(m *machine, name string) {
 }
 
 func softmax(m *machine, _ string) {
-	stride := m.stride("src")
-	m.eachVector(m.cols("src"), func(offset *scalar) {
+	stride := m.stride(m.field("src"))
+	m.eachVector(m.cols(m.field("src")), func(offset *scalar) {
 		eachClass := func(body func(src, dst address)) {
 			src, dst := m.scalar(m.field("src"), offset), m.scalar(m.field("dst"), offset)
-			m.countDown(m.scalar(m.rows("src")), 1, func() {
+			m.countDown(m.rows(m.field("src")), 1, func() {
 				body(at(src), at(dst))
 				m.advance(src, stride)
 				m.advance(dst, stride)
@@ -99,10 +99,10 @@ func drop(m *machine, _ string) {
 	rowStep, laneStep := m.broadcast(m.field("rowStep")), m.bits(uint32(m.lanes))
 	cutoff, boost := m.broadcast(m.field("cutoff")), m.broadcast(m.field("boost"))
 	first, second, one := m.bits(0x7feb352d), m.bits(0x846ca68b), m.number(1)
-	values, slopes, stride := m.scalar(m.field("values")), m.scalar(m.field("slopes")), m.stride("values")
-	m.countDown(m.scalar(m.rows("values")), 1, func() {
+	values, slopes, stride := m.scalar(m.field("values")), m.scalar(m.field("slopes")), m.stride(m.field("values"))
+	m.countDown(m.rows(m.field("values")), 1, func() {
 		counter := m.clone(rowCounter)
-		m.eachVector(m.cols("values"), func(offset *scalar) {
+		m.eachVector(m.cols(m.field("values")), func(offset *scalar) {
 			hash := m.binary(opMulInt, m.binary(opXor, counter, m.shiftRight(counter, 16)), first)
 			hash = m.binary(opMulInt, m.binary(opXor, hash, m.shiftRight(hash, 15)), second)
 			factor := m.choose(m.binary(opOr, m.shiftRight(hash, 9), one), above, cutoff, boost, m.zero())

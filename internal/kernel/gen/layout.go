@@ -1,11 +1,11 @@
 package main
 
 func transpose(m *machine, _ string) {
-	srcStride, dstStride := m.stride("src"), m.stride("dst")
+	srcStride, dstStride := m.bytes(m.field("stride")), m.stride(m.field("dst"))
 	srcBand, dstBand := m.scalar(m.field("src")), m.scalar(m.field("dst"))
-	m.countDown(m.scalar(m.rows("src")), m.lanes, func() {
+	m.countDown(m.scalar(m.field("rows")), m.lanes, func() {
 		src, dst := m.scalar(srcBand), m.scalar(dstBand)
-		m.countDown(m.scalar(m.cols("src")), m.lanes, func() {
+		m.countDown(m.scalar(m.field("cols")), m.lanes, func() {
 			row := m.scalar(src)
 			square := several(m.lanes, func(int) *vector {
 				defer m.advance(row, srcStride)
@@ -37,18 +37,18 @@ func pairRows(m *machine, _ string) {
 		order[i] = uint32(i | (i+m.lanes)<<16)
 	}
 	interleave := m.load(m.pool.place(order...))
-	srcStride, dstStride := m.stride("src"), m.stride("dst")
+	stride := m.stride(m.field("src"))
 	upper, dst := m.scalar(m.field("src")), m.scalar(m.field("dst"))
-	m.countDown(m.scalar(m.rows("src")), 2, func() {
-		lower := m.scalar(upper, srcStride)
-		m.eachVector(m.cols("src"), func(offset *scalar) {
+	m.countDown(m.rows(m.field("src")), 2, func() {
+		lower := m.scalar(upper, stride)
+		m.eachVector(m.cols(m.field("src")), func(offset *scalar) {
 			halves := rounded(m, m.load(at(upper).indexed(offset, 1)), m.load(at(lower).indexed(offset, 1)))
 			m.emit("VPERMW", halves, interleave, halves)
 			m.store(at(dst).indexed(offset, 1), halves)
 		})
-		m.advance(upper, srcStride)
-		m.advance(upper, srcStride)
-		m.advance(dst, dstStride)
+		m.advance(upper, stride)
+		m.advance(upper, stride)
+		m.advance(dst, stride)
 	})
 }
 

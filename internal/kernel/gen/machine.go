@@ -21,7 +21,8 @@ type target interface {
 	shiftUp(dst *scalar, bits int)
 	jump(label string)
 	jumpIf(a *scalar, c condition, operand any, label string)
-	prefetch(a address)
+	widen(field address, bytes int) *scalar // loads a signed integer of 2 or 4 bytes
+	prefetch(a address, toWrite bool)
 
 	vectorName(number int) string
 	load(a address) *vector
@@ -126,22 +127,27 @@ func newMachine(l level, argsType string, pool *constantPool) *machine {
 // width is the size of a vector in bytes.
 func (m *machine) width() int { return 4 * m.lanes }
 
-// field is a field of the arguments. Pairs of further names go inside it: "c", "Matrix", "Rows" is c.Rows.
-// A slice, or a struct that starts with one, reads as the address of its first element.
-func (m *machine) field(path ...string) address {
-	name := m.argsType + "_" + path[0]
-	for pair := range slices.Chunk(path[1:], 2) {
-		name += "+" + pair[0] + "_" + pair[1]
-	}
-	return address{base: m.args, name: name}
-}
+// field is a field of the arguments. A slice, or a struct that starts with one, reads as the address of
+// its first element.
+func (m *machine) field(name string) address { return at(m.args).inside(m.argsType, name) }
 
 func (m *machine) length(slice string) address { return m.field(slice).plus(8) }
-func (m *machine) rows(matrix string) address  { return m.field(matrix, "Matrix", "Rows") }
-func (m *machine) cols(matrix string) address  { return m.field(matrix, "Matrix", "Cols") }
 
-// stride is the distance in bytes between the rows of a matrix.
-func (m *machine) stride(matrix string) *scalar { return m.bytes(m.field(matrix, "Matrix", "Stride")) }
+// inside is a field of the struct at an address.
+func (a address) inside(structName, field string) address {
+	a.name = strings.TrimPrefix(a.name+"+"+structName+"_"+field, "+")
+	return a
+}
+
+// rows, cols and stride read a Band. The stride is in bytes.
+func (m *machine) rows(band address) *scalar { return m.widen(band.inside("Band", "rows"), 4) }
+func (m *machine) cols(band address) *scalar { return m.widen(band.inside("Band", "cols"), 2) }
+
+func (m *machine) stride(band address) *scalar {
+	s := m.widen(band.inside("Band", "stride"), 2)
+	m.shiftUp(s, 2)
+	return s
+}
 
 // scalar is a new variable that starts as the sum of the operands.
 func (m *machine) scalar(first any, rest ...any) *scalar {

@@ -18,20 +18,16 @@ func product(m *machine, accumulate func(sum, a, b *vector)) {
 	for height := tallestTile; height > 0; height-- {
 		m.unless(m.scalar(m.field("height")), notEqual, height, func() {
 			m.eachStrip(m.field("cols"), widest, func(offset *scalar, vectors int) {
-				t := tile{m, accumulate, height, vectors, offset}
-				if height < tallestTile || vectors < widest {
-					t.column(nil)
-					return
-				}
-				// Only the full tile has load slots to spare for fetching ahead.
+				t := tile{machine: m, accumulate: accumulate, height: height, strip: vectors, offset: offset}
+				// Only the largest tiles have load slots to spare for fetching ahead.
 				next := m.newLabel("next")
-				m.unless(m.scalar(m.field("aheadStep")), atMost, 0, func() {
-					ahead := m.scalar(m.field("ahead"))
-					t.column(ahead)
-					m.save(m.field("ahead"), ahead)
-					m.jump(next)
-				})
-				t.column(nil)
+				if height*vectors >= (tallestTile-1)*widest {
+					m.unless(m.scalar(m.field("ahead")), atMost, 0, func() {
+						t.column(true)
+						m.jump(next)
+					})
+				}
+				t.column(false)
 				m.label(next)
 			})
 			m.jump(done)
@@ -48,13 +44,9 @@ type tile struct {
 }
 
 // column computes the tiles of one strip, from top to bottom.
-func (t tile) column(ahead *scalar) {
+func (t tile) column(fetch bool) {
 	rowStep, depthStep, bStride := t.scalar(t.field("aRowStep")), t.scalar(t.field("aDepthStep")), t.scalar(t.field("bStride"))
-	var gap *scalar
-	if ahead != nil {
-		gap = t.scalar(t.field("aheadGap"))
-	}
-	a, c := t.cold(t.field("a")), t.scalar(t.field("c"), t.offset)
+	a, c := t.cold(t.field("a")), t.cold(t.scalar(t.field("c"), t.offset))
 	t.countDown(t.cold(t.field("tiles")), 1, func() {
 		sums := make([][]*vector, t.height)
 		for i := range sums {
@@ -66,7 +58,7 @@ func (t tile) column(ahead *scalar) {
 			rows = append(rows, t.scalar(rows[0], rowStep, rowStep, rowStep))
 		}
 		b := t.scalar(t.field("b"), t.offset)
-		t.eachRun(rows, func() {
+		t.eachRun(rows, fetch, func() {
 			bRow := t.loadStrip(at(b), t.strip)
 			for i := range sums {
 				factor := t.broadcast(at(rows[i/3]).indexed(rowStep, i%3))
@@ -74,35 +66,82 @@ func (t tile) column(ahead *scalar) {
 					t.accumulate(sums[i][j], factor, v)
 				}
 			}
-			if ahead != nil {
-				for stream := range 3 {
-					t.prefetch(at(ahead).indexed(gap, stream))
-				}
-				t.advance(ahead, t.field("aheadStep"))
-			}
 			for _, row := range rows {
 				t.advance(row, depthStep)
 			}
 			t.advance(b, bStride)
 		})
+		dst := t.scalar(c)
 		for _, row := range sums {
-			t.storeStrip(at(c), row)
-			t.advance(c, t.field("cStride"))
+			t.storeStrip(at(dst), row)
+			t.advance(dst, t.field("cStride"))
 		}
+		t.set(c, dst)
 		t.advance(a, t.field("aTileStep"))
 	})
 }
 
 // eachRun runs body for every k, and moves the rows of a on to the next panel after each run.
-func (t tile) eachRun(rows []*scalar, body func()) {
+func (t tile) eachRun(rows []*scalar, fetch bool, body func()) {
 	left := t.scalar(t.field("depth"))
 	t.repeat(left, greater, 0, func() {
 		run := t.scalar(t.field("run"))
 		t.unless(left, atLeast, run, func() { t.set(run, left) })
 		t.retreat(left, run)
-		t.countDown(run, 1, body)
+		if fetch {
+			t.fetching(run, body)
+		} else {
+			t.countDown(run, 1, body)
+		}
 		for _, row := range rows {
 			t.advance(row, t.field("aRunJump"))
 		}
 	})
+}
+
+// fetching counts down a run while it works through both queues of the Ahead.
+func (t tile) fetching(run *scalar, body func()) {
+	reads, writes := t.openQueue("reads"), t.openQueue("writes")
+	t.countDown(run, 1, func() {
+		body()
+		t.prefetch(at(reads.next), false)
+		t.prefetch(at(reads.next).plus(64), false)
+		t.prefetch(at(writes.next), true)
+		t.advance(reads.next, reads.pace)
+		t.advance(writes.next, writes.pace)
+	})
+	for _, q := range []queue{reads, writes} {
+		t.save(q.field(t.scalar(q.stretch), "at"), q.next)
+	}
+}
+
+// A queue is a place in one of the Ahead's lists.
+type queue struct {
+	name                string
+	stretch, next, pace *scalar
+}
+
+const stretchSize = 24
+
+func (q queue) field(stretch *scalar, name string) address {
+	return at(stretch).inside("Ahead", q.name).inside("queue", "stretches").inside("stretch", name)
+}
+
+// openQueue moves on to the next stretch if the current one is done.
+func (t tile) openQueue(name string) queue {
+	q := queue{name: name}
+	current := func(ahead *scalar) address { return at(ahead).inside("Ahead", name).inside("queue", "current") }
+	stretch := t.scalar(t.field("ahead"))
+	t.advance(stretch, current(stretch))
+	q.next = t.scalar(q.field(stretch, "at"))
+	t.unless(q.next, less, q.field(stretch, "end"), func() {
+		t.advance(stretch, stretchSize)
+		t.set(q.next, t.field("ahead"))
+		t.retreat(stretch, q.next)
+		t.save(current(q.next), stretch)
+		t.advance(stretch, q.next)
+		t.set(q.next, q.field(stretch, "at"))
+	})
+	q.stretch, q.pace = t.cold(stretch), t.cold(q.field(stretch, "pace"))
+	return q
 }

@@ -38,7 +38,16 @@ func (n neon) advance(dst *scalar, operand any) { n.m.emit("ADD", n.fetched(oper
 func (n neon) retreat(dst *scalar, operand any) { n.m.emit("SUB", n.fetched(operand), dst) }
 func (n neon) shiftUp(dst *scalar, bits int)    { n.m.emit("LSL", bits, dst) }
 func (n neon) jump(label string)                { n.m.emit("B", label) }
-func (n neon) prefetch(a address)               { n.m.emit("PRFM", n.bare(a), "PLDL2KEEP") }
+
+func (n neon) widen(field address, bytes int) *scalar {
+	s := n.m.newScalar()
+	n.m.emit(map[int]string{2: "MOVH", 4: "MOVW"}[bytes], field, s)
+	return s
+}
+
+func (n neon) prefetch(a address, toWrite bool) {
+	n.m.emit("PRFM", n.bare(a), map[bool]string{false: "PLDL2KEEP", true: "PSTL2KEEP"}[toWrite])
+}
 
 func (n neon) jumpIf(a *scalar, c condition, operand any, label string) {
 	n.m.emit("CMP", n.fetched(operand), a)

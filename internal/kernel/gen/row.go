@@ -6,8 +6,8 @@ func sweep(m *machine, optimizer string) {
 	if m.vectors < 32 && optimizer != "sgd" && optimizer != "" {
 		widest = 2 // the moments take the registers
 	}
-	m.eachStrip(m.cols("block"), widest, func(offset *scalar, vectors int) {
-		row, inputs := m.scalar(m.field("block"), offset), m.scalar(m.field("inputs"))
+	m.eachStrip(m.cols(s.block), widest, func(offset *scalar, vectors int) {
+		row, inputs := m.scalar(s.block, offset), m.scalar(m.field("inputs"))
 		var previous *scalar
 		var errors []*vector
 		if optimizer != "" {
@@ -43,12 +43,13 @@ func sweep(m *machine, optimizer string) {
 }
 
 func blame(m *machine, _ string) {
-	panels := func(name string) address { return m.field("weights", "Panels", name) }
-	stride, panelStep := m.bytes(panels("Width")), m.bytes(panels("Step"))
-	top, dst := m.scalar(m.field("weights")), m.scalar(m.field("dst"))
+	weights := m.scalar(m.field("weights"))
+	panels := func(name string) address { return at(weights).inside("Panels", name) }
+	stride, panelStep, size := m.bytes(panels("Width")), m.cold(m.bytes(panels("Step"))), m.cold(m.bytes(panels("Cols")))
+	top, dst := m.scalar(panels("Data")), m.scalar(m.field("dst"))
 	m.countDown(m.scalar(m.length("dst")), 4, func() {
 		sums := [4]*vector(m.zeros(4))
-		panel, errors, left := m.scalar(top), m.scalar(m.field("errors")), m.bytes(panels("Cols"))
+		panel, errors, left := m.scalar(top), m.scalar(m.field("errors")), m.scalar(size)
 		m.repeat(left, greater, 0, func() {
 			run := m.scalar(stride)
 			m.unless(left, atLeast, run, func() { m.set(run, left) })

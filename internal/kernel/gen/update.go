@@ -6,12 +6,14 @@ type stepper struct {
 	optimizer                           string
 	rate, shrink, beta1, beta2, epsilon *vector
 	stride, gap                         *scalar
+	block, decayed                      address
 }
 
 func newStepper(m *machine, optimizer string) stepper {
-	rule := m.scalar(m.field("rule"))
-	setting := func(name string) *vector { return m.broadcast(address{base: rule, name: "Rule_" + name}) }
-	s := stepper{machine: m, optimizer: optimizer, stride: m.bytes(m.field("block", "Matrix", "Stride"))}
+	common := func(name string) address { return m.field("stepArgs").inside("stepArgs", name) }
+	rule := m.scalar(common("rule"))
+	setting := func(name string) *vector { return m.broadcast(at(rule).inside("Rule", name)) }
+	s := stepper{machine: m, optimizer: optimizer, block: common("block"), decayed: common("decayed"), stride: m.stride(common("block"))}
 	if optimizer == "" {
 		return s
 	}
@@ -22,13 +24,13 @@ func newStepper(m *machine, optimizer string) stepper {
 	if optimizer == "rmsprop" || optimizer == "adam" {
 		s.beta2, s.epsilon = setting("Beta2"), setting("Epsilon")
 	}
-	s.gap = m.bytes(m.field("block", "Block", "Gap"))
+	s.gap = m.bytes(common("gap"))
 	return s
 }
 
 // eachRow runs body down the block: first for the rows that decay, then for the rest.
 func (s stepper) eachRow(cursor *scalar, body func(decay bool)) {
-	plain := s.scalar(s.rows("block"))
+	plain := s.rows(s.block)
 	loop := func(count *scalar, decay bool) {
 		s.unless(count, atMost, 0, func() {
 			s.countDown(count, 1, func() {
@@ -38,7 +40,7 @@ func (s stepper) eachRow(cursor *scalar, body func(decay bool)) {
 		})
 	}
 	if s.optimizer != "" {
-		decayed := s.scalar(s.field("decayed"))
+		decayed := s.scalar(s.decayed)
 		s.retreat(plain, decayed)
 		loop(decayed, true)
 	}
@@ -78,9 +80,9 @@ func (s stepper) move(weight address, decay bool, a, b *vector) *vector {
 
 func update(m *machine, optimizer string) {
 	s := newStepper(m, optimizer)
-	row, gradients := m.scalar(m.field("block")), m.scalar(m.field("gradients"))
+	row, gradients := m.scalar(s.block), m.scalar(m.field("gradients"))
 	s.eachRow(row, func(decay bool) {
-		m.eachVector(m.cols("block"), func(offset *scalar) {
+		m.eachVector(m.cols(s.block), func(offset *scalar) {
 			weight := at(m.scalar(row, offset))
 			s.move(weight, decay, s.rate, s.direction(weight, m.load(at(gradients).indexed(offset, 1))))
 		})
@@ -112,11 +114,11 @@ func scaleColumns(m *machine, _ string) {
 
 // eachColumnStrip walks the matrix "weights" in strips, beside a slice with one value for each column.
 func eachColumnStrip(m *machine, slice string, body func(vectors int, values address, eachRow func(func(address)))) {
-	stride := m.stride("weights")
-	m.eachStrip(m.cols("weights"), 4, func(offset *scalar, vectors int) {
+	stride := m.stride(m.field("weights"))
+	m.eachStrip(m.cols(m.field("weights")), 4, func(offset *scalar, vectors int) {
 		body(vectors, at(m.scalar(m.field(slice), offset)), func(visit func(address)) {
 			row := m.scalar(m.field("weights"), offset)
-			m.countDown(m.scalar(m.rows("weights")), 1, func() {
+			m.countDown(m.rows(m.field("weights")), 1, func() {
 				visit(at(row))
 				m.advance(row, stride)
 			})

@@ -39,7 +39,21 @@ func (x x86) advance(dst *scalar, operand any) { x.m.emit("ADDQ", x.beside(dst, 
 func (x x86) retreat(dst *scalar, operand any) { x.m.emit("SUBQ", x.beside(dst, operand), dst) }
 func (x x86) shiftUp(dst *scalar, bits int)    { x.m.emit("SHLQ", bits, dst) }
 func (x x86) jump(label string)                { x.m.emit("JMP", label) }
-func (x x86) prefetch(a address)               { x.m.emit("PREFETCHT1", a) }
+
+func (x x86) widen(field address, bytes int) *scalar {
+	s := x.m.newScalar()
+	x.m.emit(map[int]string{2: "MOVWQSX", 4: "MOVLQSX"}[bytes], field, s)
+	return s
+}
+
+func (x x86) prefetch(a address, toWrite bool) {
+	if !toWrite {
+		x.m.emit("PREFETCHT1", a)
+		return
+	}
+	x.m.emit("LEAQ", a, "AX")
+	x.m.emit("BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)")
+}
 
 func (x x86) jumpIf(a *scalar, c condition, operand any, label string) {
 	x.m.emit("CMPQ", a, x.beside(a, operand))

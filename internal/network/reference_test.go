@@ -1,0 +1,90 @@
+package network
+
+import (
+	"fmt"
+	"math"
+
+	"nnc/internal/kernel"
+)
+
+// A reference is a fixture's network written from the textbook, in float64.
+type reference struct {
+	fixture
+	parameters map[string][]float64
+}
+
+func newReference(f fixture) reference {
+	r := reference{f, map[string][]float64{}}
+	for _, t := range f.Tensors() {
+		r.parameters[t.Name] = widened(t.Data)
+	}
+	return r
+}
+
+func widened(values []float32) []float64 {
+	wide := make([]float64, len(values))
+	for i, x := range values {
+		wide[i] = float64(x)
+	}
+	return wide
+}
+
+var textbook = map[kernel.Activation]func(float64) float64{
+	kernel.ReLU:      func(z float64) float64 { return max(z, 0) },
+	kernel.LeakyReLU: func(z float64) float64 { return max(z, 0.01*z) },
+	kernel.Sigmoid:   func(z float64) float64 { return 1 / (1 + math.Exp(-z)) },
+	kernel.Tanh:      math.Tanh,
+	kernel.Linear:    func(z float64) float64 { return z },
+	kernel.SiLU:      func(z float64) float64 { return z / (1 + math.Exp(-z)) },
+	Softmax:          math.Exp,
+}
+
+func (r reference) outputs(row int) []float64 {
+	x := widened(r.table.inputs.Row(row))
+	for layer := range len(r.Hidden) + 1 {
+		weights, biases := r.parameters[fmt.Sprintf("layers.%d.weight", layer)], r.parameters[fmt.Sprintf("layers.%d.bias", layer)]
+		a := r.Activation
+		if layer == len(r.Hidden) {
+			a = r.OutputActivation
+		}
+		y, f := make([]float64, len(biases)), textbook[a]
+		for unit, z := range biases {
+			for i, input := range x {
+				z += weights[unit*len(x)+i] * input
+			}
+			y[unit] = f(z)
+		}
+		x = y
+	}
+	if r.OutputActivation == Softmax {
+		total := sum(x)
+		for i := range x {
+			x[i] /= total
+		}
+	}
+	return x
+}
+
+func (r reference) loss() float64 {
+	var total float64
+	for row := range r.table.Len() {
+		for j, y := range r.outputs(row) {
+			target := float64(r.table.targets.Row(row)[j])
+			miss, loss := math.Abs(y-target), 0.0
+			switch l := r.lesson.Loss; {
+			case l == MSE || l == Huber && miss < 1:
+				loss = miss * miss / 2
+			case l == Huber:
+				loss = miss - 0.5
+			case l == MAE:
+				loss = miss
+			case r.OutputActivation == Softmax:
+				loss = -target * math.Log(y)
+			default:
+				loss = -target*math.Log(y) - (1-target)*math.Log(1-y)
+			}
+			total += float64(r.table.weights[row]) * loss
+		}
+	}
+	return total / float64(r.table.Len())
+}
