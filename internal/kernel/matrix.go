@@ -22,3 +22,6 @@ func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
 func (m Matrix) Slice(from, to int) Matrix {
 	return Matrix{m.Data[from*m.Stride:], to - from, m.Cols, m.Stride}
 }
+
+// Flat returns the rows end to end, with whatever lies between them.
+func (m Matrix) Flat() []float32 { return m.Data[:m.Rows*m.Stride] }
