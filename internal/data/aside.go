@@ -51,7 +51,7 @@ func (a *asides) addSpan(kind rowKind, span [2]int) {
 	case len(spans) > 0 && spans[len(spans)-1][1]+1 == span[0]:
 		spans[len(spans)-1][1] = span[1]
 	case len(spans) < mostSpans:
-		a[kind].spans = append(spans, span)
+		a[kind].spans = append(a[kind].spans, span)
 	default:
 		a[kind].more = true
 	}

@@ -16,7 +16,8 @@ func (p *parser) value(column int, cell []byte, row []float32) error {
 		e.missing++
 		return nil
 	}
-	value, valid := math.NaN(), false
+	var valid bool
+	value := math.NaN()
 	if plan.kind == Number {
 		cell = plan.withoutUnit(cell)
 		r := number.Read(cell)

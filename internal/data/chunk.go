@@ -74,9 +74,9 @@ type chunker struct {
 	begun    bool
 }
 
-// next cuts a chunk, in buffer if that is large enough.
-func (c *chunker) next(buffer []byte) (chunk, error) {
-	text := append(buffer[:0], c.pending...)
+// next cuts a chunk, in the memory of text if that is large enough.
+func (c *chunker) next(text []byte) (chunk, error) {
+	text = append(text[:0], c.pending...)
 	size := max(c.size, 2*len(text))
 	if !c.begun && c.source.eager {
 		size = 0 // rows that came with the head must not wait for more

@@ -63,23 +63,9 @@ func (r *reader) planFromSchema() {
 // there; with others, the rest are read too if they are.
 func (r *reader) matchSchema(needed []int, others bool) error {
 	r.planFromSchema()
-	schema := r.options.Schema
-	fields := schema.fieldsByName(r.shape.names)
-	if !hasAll(fields, needed) || r.shape.header == nil {
-		if schema.Numbered || r.options.Header != nil && !*r.options.Header {
-			width := r.shape.width(func(f int) bool { return f >= r.shape.shortest })
-			if fields = schema.fieldsByPosition(width, len(r.shape.names)); fields == nil || !hasAll(fields, needed) {
-				return fmt.Errorf("%s has %s; with no names to go by, it must have the %d of the training file, in their order",
-					r.name, Counted(width, "column"), len(schema.Columns))
-			}
-		} else if r.shape.header == nil {
-			return fmt.Errorf("%s has no header with the model's columns (%s); add one, or give --header=false if they are in the training file's order",
-				r.name, ListNames(r.namesAt(needed)))
-		} else {
-			absent := r.namesAt(slices.DeleteFunc(slices.Clone(needed), func(column int) bool { return fields[column] >= 0 }))
-			return fmt.Errorf("%s lacks %s that the model needs: %s; its columns are %s",
-				r.name, Counted(len(absent), "column"), ListNames(absent), ListNames(r.shape.names))
-		}
+	fields, err := r.findFields(needed)
+	if err != nil {
+		return err
 	}
 	r.extra = nil
 	for f, matched := range flagged(len(r.shape.names), slices.DeleteFunc(slices.Clone(fields), func(f int) bool { return f < 0 })) {
@@ -94,6 +80,29 @@ func (r *reader) matchSchema(needed []int, others bool) error {
 		}
 	}
 	return nil
+}
+
+// findFields is each of the model's columns' place in the file, or -1.
+func (r *reader) findFields(needed []int) ([]int, error) {
+	schema := r.options.Schema
+	fields := schema.fieldsByName(r.shape.names)
+	switch {
+	case r.shape.header != nil && hasAll(fields, needed):
+		return fields, nil
+	case schema.Numbered || r.options.Header != nil && !*r.options.Header:
+		width := r.shape.width(func(f int) bool { return f >= r.shape.shortest })
+		if fields = schema.fieldsByPosition(width, len(r.shape.names)); fields != nil && hasAll(fields, needed) {
+			return fields, nil
+		}
+		return nil, fmt.Errorf("%s has %s; with no names to go by, it must have the %d of the training file, in their order",
+			r.name, Counted(width, "column"), len(schema.Columns))
+	case r.shape.header == nil:
+		return nil, fmt.Errorf("%s has no header with the model's columns (%s); add one, or give --header=false if they are in the training file's order",
+			r.name, ListNames(r.namesAt(needed)))
+	}
+	absent := r.namesAt(slices.DeleteFunc(slices.Clone(needed), func(column int) bool { return fields[column] >= 0 }))
+	return nil, fmt.Errorf("%s lacks %s that the model needs: %s; its columns are %s",
+		r.name, Counted(len(absent), "column"), ListNames(absent), ListNames(r.shape.names))
 }
 
 func (r *reader) namesAt(columns []int) (names []string) {

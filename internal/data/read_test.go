@@ -99,6 +99,8 @@ func TestReadingRules(t *testing.T) {
 		"header, all text":     {text: "p,q\na,x\nb,x\n", want: "p q|a x|b x"},
 		"one row":              {text: "p,q\n1,a", want: "p q|1 a"},
 		"one column":           {text: "p\n1\n2\n", want: "p|1|2"},
+		"one column of times":  {text: "p\n2024-03-15 14:30\n2024-03-16 09:00\n", want: "p|2024-03-15|2024-03-16"},
+		"one column, commas":   {text: "p\n1,5\n2\n3,25\n", want: "p|1.5|2|3.25"},
 		"years as names":       {text: "c,2019,2020\na,5,7\nb,9,3\n", want: "c 2019 2020|a 5 7|b 9 3", note: "--header=false"},
 		"pandas' numbers":      {text: "0,1,2\n5,7,1\n9,3,4\n", want: "0 1 2|5 7 1|9 3 4"},
 		"counting data":        {text: "0,1,2\n0,1,2\n9,3,4\n", want: "1 2 3|0 1 2|0 1 2|9 3 4"},

@@ -78,7 +78,7 @@ func parseDelimiter(text string) (byte, error) {
 		return 0, nil
 	case text == `\t`:
 		return '\t', nil
-	case len(text) == 1 && text[0] < 0x7f && !strings.Contains("\"\r\n\x00+-.0123456789eE", text):
+	case len(text) == 1 && text[0] < 0x7f && !strings.ContainsAny(text, "\"\r\n\x00+-.0123456789eE"):
 		return text[0], nil
 	}
 	return 0, settingErrorf("delimiter %q is not comma, semicolon, tab, pipe, space, or one character that numbers do not use", text)

@@ -33,16 +33,18 @@ func findShape(head []byte, rules *rules, o *Options) (*shape, error) {
 	pos, line := s.skipPreface(head, o.SkipRows)
 	var all []record
 	if s.delimiter == 0 {
-		s.delimiter, all = findDelimiter(head, pos, line)
+		if s.delimiter, all = findDelimiter(head, pos, line); isOneColumn(rules, head, all) {
+			s.delimiter, all = undivided, splitRecords(head, undivided, pos, line)
+		}
 	} else {
 		all = splitRecords(head, s.delimiter, pos, line)
 	}
-	header, first := -1, 0
+	var first int
+	header := -1
 	if schema := o.Schema; schema != nil && !schema.Numbered && (o.Header == nil || *o.Header) {
 		header = schema.findHeader(all)
 		if header >= 0 && len(all[header].cells) == 1 && rules.delimiter == 0 && anyDivided(all[header+1:]) {
-			// One column, whose cells hold spaces or decimal commas.
-			s.delimiter = ';'
+			s.delimiter = undivided
 			all = splitRecords(head, s.delimiter, pos, line)
 			header = schema.findHeader(all)
 		}
@@ -90,6 +92,17 @@ func (s *shape) skipPreface(head []byte, skip int) (pos, line int) {
 		pos, line = pos+len(text), line+1
 	}
 	return pos, line
+}
+
+// undivided is the delimiter for one column whose cells hold spaces or commas.
+// It is what a spreadsheet that writes decimal commas would have used.
+const undivided = ';'
+
+// isOneColumn reports whether a lone name stands above lines that were divided
+// although each is one value, such as 1,5 or 2024-03-15 14:30.
+func isOneColumn(rules *rules, text []byte, all []record) bool {
+	return len(all) > 1 && len(all[0].cells) == 1 && !all[0].comment && !all[1].blank() && anyDivided(all[1:]) &&
+		!slices.ContainsFunc(all[1:], func(r record) bool { return rules.kindOf(bytes.TrimSpace(text[r.start:r.end])) == Text })
 }
 
 func anyDivided(rows []record) bool {

@@ -65,7 +65,7 @@ next:
 }
 
 func touchesField(layout, rest string) bool {
-	return layout != "" && layout[len(layout)-1]-'0' < 10 || rest != "" && strings.Contains("%YMD", rest[:1])
+	return layout != "" && layout[len(layout)-1]-'0' < 10 || rest != "" && strings.ContainsAny(rest[:1], "%YMD")
 }
 
 func orderNamed(name string) Order {

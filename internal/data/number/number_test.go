@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func same(a, b float64) bool {
@@ -55,7 +56,7 @@ func check(t *testing.T, cell string) {
 			t.Fatalf("%q: got %v, and %v with a comma; want %v", cell, reading.Point, comma, want)
 		}
 	}
-	if strings.ContainsAny(cell, ";\n\xff") || cell == "" {
+	if strings.ContainsAny(cell, ";\n") || !utf8.ValidString(cell) || cell == "" {
 		return
 	}
 	for _, mark := range []Mark{Point, Comma, NoMark} {
