@@ -243,8 +243,12 @@ func (j *Job) warnOfLeaks(d *Dataset, training []int32) {
 	}
 	for _, target := range d.Targets {
 		if leaks := data.Leaks(d.Table, training, d.Inputs, target, d.Classes != nil); leaks != nil {
-			j.Reporter.Warnf("%s alone gives away %q; if that will not be known when you predict, leave it out with --ignore",
-				quoteColumns(d.Table, leaks), d.Table.Columns[target].Name)
+			culprits := quoteColumns(d.Table, leaks)
+			if len(leaks) > 1 {
+				culprits = "each of " + culprits
+			}
+			j.Reporter.Warnf("possible leak: %s alone gives away %q; leave out with --ignore what will not be known when you predict",
+				culprits, d.Table.Columns[target].Name)
 		}
 	}
 }

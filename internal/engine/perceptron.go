@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"nnc/internal/config"
@@ -96,9 +97,19 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 
 	options := j.trainOptions()
 	options.BatchSize = min(options.BatchSize, len(sides.Train))
+	options.Shuffle = options.Shuffle && options.BatchSize < len(sides.Train)
+	// A threshold's weights never settle unless the classes separate, so each epoch is judged by
+	// the mistakes of the weights that it ends with.
+	pocket := m.Classes != nil && validation.Len() == 0
+	if pocket {
+		validation = training
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	run, err := runTrainer(ctx, net, training, validation.orNil(), options, func(p Progress) {
+	run, err := runTrainer(ctx, net, training, validation, options, func(p Progress) {
+		if pocket && p.EpochDone {
+			p.TrainLoss, p.ValidationLoss = p.ValidationLoss, math.NaN()
+		}
 		p.Equation = func() *Equation { fold(); return equationOf(m) }
 		j.Reporter.Training(p)
 		if m.Classes != nil && p.EpochDone && p.TrainLoss == 0 { // no mistake, so no update ever again
@@ -125,12 +136,13 @@ func startingNeuron(spec network.Spec) (*network.Network, error) {
 // batch, the squared error of a linear neuron curves by exactly 1 in every direction, so each step
 // at rate ½ halves the distance to the least-squares weights.
 func completeNeuronRecipe(s *config.Settings, spec network.Spec, rows int) {
-	const halvings, rowVisits = 30, 20_000_000
+	const halvings, productsToSpend = 30, 1_000_000_000
 	classes := spec.OutputActivation == network.Threshold
-	batch, rate, epochs, patience := rows, 0.5, min(max(rowVisits/rows, 100), 5000), 20
+	affordable := productsToSpend / (rows * (spec.Inputs + 40)) // a step has a cost of its own
+	batch, rate, epochs, patience := rows, 0.5, min(max(affordable, 100), 5000), 20
 	switch {
 	case classes:
-		batch, epochs = 1, min(max(rowVisits/rows, 20), 20_000)
+		batch, epochs = 1, min(max(affordable, 20), 20_000)
 	case spec.OutputActivation == kernel.Sigmoid:
 		rate = 8 // its slope is at most ¼, and the curvature goes by the square
 	case spec.OutputActivation == kernel.Linear && !s.IsSet("learning_rate") && !s.IsSet("batch_size") && s.Optimizer == "sgd" && s.Schedule == "constant":
@@ -221,13 +233,6 @@ func encodeAll(m *model.Model, t *data.Table, rows []int32) *encoded {
 				e.targets[i] = 1
 			}
 		}
-	}
-	return e
-}
-
-func (e *encoded) orNil() network.Examples {
-	if e.Len() == 0 {
-		return nil
 	}
 	return e
 }

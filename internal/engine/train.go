@@ -37,6 +37,8 @@ type RowCounts struct {
 	Train      int `json:"train"`
 	Validation int `json:"validation"`
 	Test       int `json:"test"`
+
+	TrainScored int `json:"train_scored"` // the training rows behind their metrics
 }
 
 // Seconds is the time spent reading files, choosing columns and sides, and fitting the model.
@@ -46,13 +48,8 @@ type Seconds struct {
 	Train float64 `json:"train"`
 }
 
-const (
-	// mostCodes is the most whole numbers that task: auto takes for classes.
-	mostCodes = 12
-	// mostScored bounds the sample behind the training rows' metrics, which decide nothing and
-	// would otherwise cost a third of an epoch.
-	mostScored = 10_000
-)
+// mostCodes is the most whole numbers that task: auto takes for classes.
+const mostCodes = 12
 
 // A plan is a loaded and split dataset, and the way to a model from it.
 type plan struct {
@@ -111,7 +108,10 @@ func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, erro
 		}
 	}
 	r := &Result{
-		Rows:    RowCounts{t.Len(), t.Len() - len(p.dataset.Rows), len(p.sides.Train), len(p.sides.Validation), len(test.rows)},
+		Rows: RowCounts{
+			Read: t.Len(), Dropped: t.Len() - len(p.dataset.Rows),
+			Train: len(p.sides.Train), Validation: len(p.sides.Validation), Test: len(test.rows),
+		},
 		Seconds: Seconds{Load: j.reading.Seconds(), Split: (time.Since(start) - j.reading).Seconds()}, Kernel: j.Kernel.Name, Saved: path,
 	}
 	start = time.Now()
@@ -136,6 +136,10 @@ func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, erro
 
 // judge measures the model on each side, and the baseline on the most honest one there is.
 func (j *Job) judge(ctx context.Context, r *Result, t *data.Table, sides data.Sides, test *testRows) error {
+	// The training rows' metrics decide nothing, so a sample does where all would take long.
+	const fewestScored, productsToSpend = 10_000, 2e9
+	scored := data.Sample(sides.Train, max(fewestScored, int(productsToSpend/r.Model.Parameters())))
+	r.Rows.TrainScored = len(scored)
 	var judged *model.Outcomes
 	for _, side := range []struct {
 		name    string
@@ -143,7 +147,7 @@ func (j *Job) judge(ctx context.Context, r *Result, t *data.Table, sides data.Si
 		rows    []int32
 		metrics *model.Metrics
 	}{
-		{"train", t, data.Sample(sides.Train, mostScored), &r.Metrics.Train},
+		{"train", t, scored, &r.Metrics.Train},
 		{"validation", t, sides.Validation, &r.Metrics.Validation},
 		{"test", test.table, test.rows, &r.Metrics.Test},
 	} {

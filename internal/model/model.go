@@ -85,6 +85,14 @@ func (m *Model) Outputs() int {
 	return len(m.Targets)
 }
 
+// Parameters is the number of weights and biases in all the members.
+func (m *Model) Parameters() (count int64) {
+	for _, member := range m.Members {
+		count += member.Spec.Parameters()
+	}
+	return count
+}
+
 // Binary reports whether there are exactly two classes.
 func (m *Model) Binary() bool { return m.Classes != nil && m.Outputs() == 2 }
 

@@ -30,7 +30,7 @@ func (m *Model) Outcomes(ctx context.Context, t *data.Table, rows []int32, k *ke
 	o := m.newOutcomes(t, rows)
 	var failure error
 	var lock sync.Mutex
-	data.InParallel(len(rows), int(m.Members[0].Spec.Parameters()/256)+1, threads, func(from, to int) {
+	data.InParallel(len(rows), int(m.Parameters()/256)+1, threads, func(from, to int) {
 		p := m.NewPredictor(k)
 		var err error
 		for ; from < to && err == nil; from += rowsBetweenChecks {

@@ -40,10 +40,14 @@ func (t *Terminal) Result(r *engine.Result) error {
 		text += "\n"
 	}
 	judgedRows := map[string]int{"train": r.Rows.Train, "validation": r.Rows.Validation, "test": r.Rows.Test}[r.Judged]
-	return t.Print(text + MetricsTable(r.Model,
+	text += MetricsTable(r.Model,
 		Column{"train", r.Rows.Train, r.Metrics.Train}, Column{"validation", r.Rows.Validation, r.Metrics.Validation},
 		Column{"test", r.Rows.Test, r.Metrics.Test}, Column{"baseline", judgedRows, r.Baseline},
-	) + legend(r.Model))
+	) + legend(r.Model)
+	if r.Rows.TrainScored < r.Rows.Train {
+		text += fmt.Sprintf("The training figures are from a sample of %d rows.\n", r.Rows.TrainScored)
+	}
+	return t.Print(text)
 }
 
 func describeRun(r *engine.Result) string {
