@@ -92,7 +92,7 @@ func usualWidth(all []record) (width, agreeing, divided, rows int) {
 
 // findDelimiter picks the delimiter that divides the most rows the most evenly.
 func findDelimiter(text []byte, pos, line int) (byte, []record) {
-	best, bestScore, bestDivides := byte(','), 0.0, false
+	best, bestScore, bestAgreeing, bestDivides := byte(','), 0.0, 0, false
 	var bestRecords []record
 	for _, d := range delimiters {
 		if bytes.IndexByte(text[pos:], d.character) < 0 {
@@ -102,13 +102,17 @@ func findDelimiter(text []byte, pos, line int) (byte, []record) {
 		_, agreeing, divided, rows := usualWidth(all)
 		score := float64(agreeing+divided) / float64(max(rows, 1))
 		better := score > bestScore
-		if d.character == records.Spaces {
+		switch {
+		case d.character == ',' && bestDivides && agreeing <= bestAgreeing:
+			// Decimal commas divide rows evenly too, and titles have commas.
+			better = better && shareOfNumbers(all) > shareOfNumbers(bestRecords)
+		case d.character == records.Spaces:
 			// Any text has spaces, so they win only over nothing, or over commas that part no numbers.
 			better = agreeing*2 > rows && (!bestDivides && better ||
 				best == ',' && score >= bestScore && shareOfNumbers(all) > max(shareOfNumbers(bestRecords), 1.0/3))
 		}
 		if better {
-			best, bestScore, bestDivides, bestRecords = d.character, score, divided*2 > rows, all
+			best, bestScore, bestAgreeing, bestDivides, bestRecords = d.character, score, agreeing, divided*2 > rows, all
 		}
 	}
 	if bestRecords == nil {

@@ -119,10 +119,11 @@ func firstRowsInOrder(n int) []int {
 
 func hashesOfAll(t *Table) []uint64 { return t.RowHashes(firstRowsInOrder(len(t.Columns))) }
 
+// factsText rounds the means, whose last bits depend on the order of the additions.
 func factsText(t *Table) string {
 	var text strings.Builder
 	for _, c := range t.Columns {
-		fmt.Fprintf(&text, "%s %v %q %q %v %d %v %.12g %v\n", c.Kind, c.Offset, c.Unused, c.Levels, c.Counts, c.Missing, c.Min, c.Mean, c.Max)
+		fmt.Fprintf(&text, "%s %v %q %q %v %d %v %v %v\n", c.Kind, c.Offset, c.Unused, c.Levels, c.Counts, c.Missing, c.Min, float32(c.Mean), c.Max)
 	}
 	return text.String() + tableText(t)
 }

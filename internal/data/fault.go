@@ -135,8 +135,8 @@ func (p *pass) notes() []string {
 	if p.options.Header == nil && p.options.Schema == nil {
 		if p.shape.header == nil {
 			notes = append(notes, "found no header, so the columns are numbered from 1 (--header overrides)")
-		} else if p.shape.headerIsNumbers() {
-			notes = append(notes, fmt.Sprintf("took the numbers on line %d as column names (--header=false reads them as data)", p.shape.headerLine))
+		} else if p.shape.headerCouldBeData() {
+			notes = append(notes, fmt.Sprintf("took line %d as the column names (--header=false reads it as data)", p.shape.headerLine))
 		}
 	}
 	for _, mark := range []number.Mark{number.Point, number.Comma} {

@@ -96,7 +96,7 @@ func TestReadingRules(t *testing.T) {
 	}{
 		"no header":            {text: "1,a\n2,b\n", want: "1 2|1 a|2 b", note: "no header"},
 		"no header, all text":  {text: "a,x\nb,x\na,y\n", want: "1 2|a x|b x|a y"},
-		"header, all text":     {text: "p,q\na,x\nb,x\n", want: "p q|a x|b x"},
+		"header, all text":     {text: "p,q\na,x\nb,x\n", want: "p q|a x|b x", note: "took line 1 as the column names"},
 		"one row":              {text: "p,q\n1,a", want: "p q|1 a"},
 		"one column":           {text: "p\n1\n2\n", want: "p|1|2"},
 		"one column of times":  {text: "p\n2024-03-15 14:30\n2024-03-16 09:00\n", want: "p|2024-03-15|2024-03-16"},
@@ -136,6 +136,7 @@ func TestReadingRules(t *testing.T) {
 		"row names":            {text: "p q\n\"r1\" 1 2\n\"r2\" 3 4\n", want: "1 p q|r1 1 2|r2 3 4"},
 		"odd names":            {text: ",a,a,a_2,\" b\nc \"\n1,2,3,4,5\n", want: "1 a a_3 a_2 b c|1 2 3 4 5"},
 		"spaces, commas":       {text: "p q\n1,5 2,5\n3,5 4,5\n", want: "p q|1.5 2.5|3.5 4.5"},
+		"commas in titles":     {text: "a, b, c, d\ne, f\np;q\n1,5;2,5\n3,5;4,5\n5,5;1,5\nSource: g, h\n", want: "p q|1.5 2.5|3.5 4.5|5.5 1.5"},
 		"semicolons in cells":  {text: "p,q\na;b,1\nc;d,2\n", want: "p q|a;b 1|c;d 2"},
 		"no header, commas":    {text: "1,5;2,5\n3,5;4,5\n", want: "1 2|1.5 2.5|3.5 4.5"},
 		"mark per column":      {text: "p;q\n1,5;2.5\n", want: "p q|1.5 2.5"},

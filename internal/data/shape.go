@@ -187,15 +187,12 @@ func Counted(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, strings.ReplaceAll(noun, "(s)", "s"))
 }
 
-// headerIsNumbers reports whether no name above a column of numbers is text.
-func (s *shape) headerIsNumbers() bool {
-	numbers := false
+// headerCouldBeData reports whether no name stands out from its column.
+func (s *shape) headerCouldBeData() bool {
 	for column, name := range s.names {
-		if s.kinds[column] == Number && !s.unnamed[column] {
-			if numbers = s.rules.kindOf([]byte(name)) == Number; !numbers {
-				break
-			}
+		if isValued(s.kinds[column]) && !s.unnamed[column] && s.rules.kindOf([]byte(name)) != s.kinds[column] {
+			return false
 		}
 	}
-	return numbers
+	return true
 }
