@@ -44,6 +44,8 @@ func (j *Job) Examples(m *model.Model, t *data.Table, rows []int32) network.Exam
 
 func (e *examples) Len() int { return len(e.rows) }
 
+func (e *examples) Memory(pick int32) []float32 { return e.table.Row(int(e.rows[pick])) }
+
 func (e *examples) Fill(picks []int32, into network.Batch) {
 	// Shuffled rows miss the cache. Look them all up at once, and fetch about a kilobyte ahead.
 	var rows [network.BlockRows]int

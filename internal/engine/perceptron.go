@@ -239,6 +239,8 @@ func encodeAll(m *model.Model, t *data.Table, rows []int32) *encoded {
 
 func (e *encoded) Len() int { return len(e.targets) }
 
+func (e *encoded) Memory(pick int32) []float32 { return e.inputs.Row(int(pick)) }
+
 func (e *encoded) Fill(picks []int32, into network.Batch) {
 	for i, pick := range picks {
 		copy(into.Inputs.Row(i), e.inputs.Row(int(pick)))

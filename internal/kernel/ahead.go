@@ -8,21 +8,22 @@ import (
 // Ahead is memory that will be wanted soon. Products fetch it while they compute, a little with each
 // k, which hides the wait for lines that another core has just written or read. It changes no result.
 type Ahead struct {
-	reads, writes queue
+	reads, writes, later queue
 }
 
 // Bytes fetched with each k. Taking a line from a core that shares it is slow, and asking for lines
 // faster than they come would stall the product.
 const (
-	readPace  = 96
-	writePace = 24
+	readPace  = 64
+	writePace = 16
+	laterPace = 16
 )
 
 // A queue's stretches end with one that never runs out and never moves.
 type queue struct {
 	current   int // in bytes from the first
 	count     int
-	stretches [32]stretch
+	stretches [BandWidth + 1]stretch
 }
 
 // A stretch is only ever prefetched, so its addresses need not keep anything alive or stay in bounds.
@@ -32,6 +33,7 @@ type stretch struct{ at, end, pace uintptr }
 func (a *Ahead) Clear() {
 	a.reads.clear()
 	a.writes.clear()
+	a.later.clear()
 }
 
 // Read asks for memory that will be read.
@@ -39,6 +41,9 @@ func (a *Ahead) Read(memory []float32) { a.reads.add(memory, readPace) }
 
 // Write asks for memory that will be written, and that another core may hold.
 func (a *Ahead) Write(memory []float32) { a.writes.add(memory, writePace) }
+
+// ReadLater asks for memory that no cache holds, and that is not needed for some time.
+func (a *Ahead) ReadLater(memory []float32) { a.later.add(memory, laterPace) }
 
 // ReadRows asks for rows from to to-1 of every panel.
 func (a *Ahead) ReadRows(p *Panels, from, to int) {

@@ -1,10 +1,13 @@
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"nnc/internal/memory"
+)
 
 const (
 	cacheLine = 64
-	hugePage  = 2 << 20
 	// Past this many floats an arena moves to huge pages. They save address translations, and make
 	// memory contiguous in the caches too.
 	smallArena = 64 << 10
@@ -22,11 +25,10 @@ func (a *Arena) Floats(n int) []float32 {
 	a.total += size
 	if size > len(a.free) {
 		if a.total <= smallArena {
-			return aligned(size, cacheLine)[:n]
+			return aligned(size)[:n]
 		}
-		const perPage = hugePage / 4
-		a.free = aligned((size+perPage-1)/perPage*perPage, hugePage)
-		adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&a.free[0])), 4*len(a.free)))
+		const perPage = memory.HugePage / 4
+		a.free = memory.Floats((size + perPage - 1) / perPage * perPage)
 	}
 	floats := a.free[:n:size]
 	a.free = a.free[size:]
@@ -50,8 +52,8 @@ func (a *Arena) Panels(rows, cols, width int) Panels {
 	return p
 }
 
-func aligned(n int, boundary uintptr) []float32 {
-	floats := make([]float32, n+int(boundary)/4)
-	skip := int(-uintptr(unsafe.Pointer(&floats[0])) % boundary / 4)
+func aligned(n int) []float32 {
+	floats := make([]float32, n+Unit)
+	skip := int(-uintptr(unsafe.Pointer(&floats[0])) % cacheLine / 4)
 	return floats[skip : skip+n : skip+n]
 }

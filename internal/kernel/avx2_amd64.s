@@ -4,7 +4,7 @@
 #include "textflag.h"
 
 // func multiplyAVX2(args *multiplyArgs)
-TEXT ·multiplyAVX2(SB), NOSPLIT, $72-8
+TEXT ·multiplyAVX2(SB), NOSPLIT, $88-8
 	MOVQ args+0(FP), DI
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $6
@@ -86,7 +86,22 @@ skip11:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop12:
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip12
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip12:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop13:
 	VMOVUPS 0(R9), Y12
 	VMOVUPS 32(R9), Y13
 	VBROADCASTSS 0(DX), Y14
@@ -111,18 +126,21 @@ loop12:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop12
+	JGT loop13
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
@@ -164,7 +182,7 @@ skip6:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop13:
+loop14:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -185,14 +203,14 @@ loop13:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop14:
+loop15:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip15
+	JGE skip16
 	MOVQ R10, R11
-skip15:
+skip16:
 	SUBQ R11, R10
-loop16:
+loop17:
 	VMOVUPS 0(R9), Y12
 	VMOVUPS 32(R9), Y13
 	VBROADCASTSS 0(DX), Y14
@@ -218,11 +236,11 @@ loop16:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop16
+	JGT loop17
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop14
+	JGT loop15
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -247,28 +265,28 @@ loop16:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop13
+	JGT loop14
 next5:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
 	JGT loop4
 skip3:
-done17:
+done18:
 	JMP done1
 skip2:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $5
-	JNE skip18
+	JNE skip19
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip19
-loop20:
+	JLE skip20
+loop21:
 	MOVQ (multiplyArgs_ahead+0)(DI), SI
 	CMPQ SI, $0
-	JLE skip22
+	JLE skip23
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -279,7 +297,7 @@ loop20:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop23:
+loop24:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -298,25 +316,25 @@ loop23:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop24:
+loop25:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip25
+	JGE skip26
 	MOVQ R10, R11
-skip25:
+skip26:
 	SUBQ R11, R10
 	MOVQ (multiplyArgs_ahead+0)(DI), R12
 	ADDQ (Ahead_reads+queue_current+0)(R12), R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
 	CMPQ R13, (Ahead_reads+queue_stretches+stretch_end+0)(R12)
-	JLT skip26
+	JLT skip27
 	ADDQ $24, R12
 	MOVQ (multiplyArgs_ahead+0)(DI), R13
 	SUBQ R13, R12
 	MOVQ R12, (Ahead_reads+queue_current+0)(R13)
 	ADDQ R13, R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
-skip26:
+skip27:
 	MOVQ R12, 40(SP)
 	MOVQ (Ahead_reads+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 48(SP)
@@ -324,18 +342,33 @@ skip26:
 	ADDQ (Ahead_writes+queue_current+0)(R12), R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
 	CMPQ R14, (Ahead_writes+queue_stretches+stretch_end+0)(R12)
-	JLT skip27
+	JLT skip28
 	ADDQ $24, R12
 	MOVQ (multiplyArgs_ahead+0)(DI), R14
 	SUBQ R14, R12
 	MOVQ R12, (Ahead_writes+queue_current+0)(R14)
 	ADDQ R14, R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
-skip27:
+skip28:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop28:
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip29
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip29:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop30:
 	VMOVUPS 0(R9), Y10
 	VMOVUPS 32(R9), Y11
 	VBROADCASTSS 0(DX), Y12
@@ -357,22 +390,25 @@ loop28:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop28
+	JGT loop30
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop24
+	JGT loop25
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -394,9 +430,9 @@ loop28:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop23
-	JMP next21
-skip22:
+	JGT loop24
+	JMP next22
+skip23:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -407,7 +443,7 @@ skip22:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop29:
+loop31:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -426,14 +462,14 @@ loop29:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop30:
+loop32:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip31
+	JGE skip33
 	MOVQ R10, R11
-skip31:
+skip33:
 	SUBQ R11, R10
-loop32:
+loop34:
 	VMOVUPS 0(R9), Y10
 	VMOVUPS 32(R9), Y11
 	VBROADCASTSS 0(DX), Y12
@@ -456,11 +492,11 @@ loop32:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop32
+	JGT loop34
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop30
+	JGT loop32
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -482,25 +518,25 @@ loop32:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop29
-next21:
+	JGT loop31
+next22:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop20
-skip19:
-done33:
+	JGT loop21
+skip20:
+done35:
 	JMP done1
-skip18:
+skip19:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $4
-	JNE skip34
+	JNE skip36
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip35
-loop36:
+	JLE skip37
+loop38:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -511,7 +547,7 @@ loop36:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop38:
+loop40:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -528,14 +564,14 @@ loop38:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop39:
+loop41:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip40
+	JGE skip42
 	MOVQ R10, R11
-skip40:
+skip42:
 	SUBQ R11, R10
-loop41:
+loop43:
 	VMOVUPS 0(R9), Y8
 	VMOVUPS 32(R9), Y9
 	VBROADCASTSS 0(DX), Y10
@@ -555,11 +591,11 @@ loop41:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop41
+	JGT loop43
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop39
+	JGT loop41
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -578,25 +614,25 @@ loop41:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop38
-next37:
+	JGT loop40
+next39:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop36
-skip35:
-done42:
+	JGT loop38
+skip37:
+done44:
 	JMP done1
-skip34:
+skip36:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $3
-	JNE skip43
+	JNE skip45
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip44
-loop45:
+	JLE skip46
+loop47:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -607,7 +643,7 @@ loop45:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop47:
+loop49:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -618,14 +654,14 @@ loop47:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop48:
+loop50:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip49
+	JGE skip51
 	MOVQ R9, R10
-skip49:
+skip51:
 	SUBQ R10, R9
-loop50:
+loop52:
 	VMOVUPS 0(R8), Y6
 	VMOVUPS 32(R8), Y7
 	VBROADCASTSS 0(DX), Y8
@@ -641,10 +677,10 @@ loop50:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop50
+	JGT loop52
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop48
+	JGT loop50
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -660,25 +696,25 @@ loop50:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop47
-next46:
+	JGT loop49
+next48:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop45
-skip44:
-done51:
+	JGT loop47
+skip46:
+done53:
 	JMP done1
-skip43:
+skip45:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $2
-	JNE skip52
+	JNE skip54
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip53
-loop54:
+	JLE skip55
+loop56:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -689,7 +725,7 @@ loop54:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop56:
+loop58:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -698,14 +734,14 @@ loop56:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop57:
+loop59:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip58
+	JGE skip60
 	MOVQ R9, R10
-skip58:
+skip60:
 	SUBQ R10, R9
-loop59:
+loop61:
 	VMOVUPS 0(R8), Y4
 	VMOVUPS 32(R8), Y5
 	VBROADCASTSS 0(DX), Y6
@@ -718,10 +754,10 @@ loop59:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop59
+	JGT loop61
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop57
+	JGT loop59
 	MOVQ 24(SP), DX
 	VMOVUPS Y0, 0(DX)
 	VMOVUPS Y1, 32(DX)
@@ -734,25 +770,25 @@ loop59:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop56
-next55:
+	JGT loop58
+next57:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop54
-skip53:
-done60:
+	JGT loop56
+skip55:
+done62:
 	JMP done1
-skip52:
+skip54:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $1
-	JNE skip61
+	JNE skip63
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $0
-	JLE skip62
-loop63:
+	JLE skip64
+loop65:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -763,21 +799,21 @@ loop63:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop65:
+loop67:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ 16(SP), CX
 	MOVQ (multiplyArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyArgs_depth+0)(DI), R8
-loop66:
+loop68:
 	MOVQ (multiplyArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip67
+	JGE skip69
 	MOVQ R8, R9
-skip67:
+skip69:
 	SUBQ R9, R8
-loop68:
+loop70:
 	VMOVUPS 0(DX), Y2
 	VMOVUPS 32(DX), Y3
 	VBROADCASTSS 0(CX), Y4
@@ -787,10 +823,10 @@ loop68:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop68
+	JGT loop70
 	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop66
+	JGT loop68
 	MOVQ 24(SP), CX
 	VMOVUPS Y0, 0(CX)
 	VMOVUPS Y1, 32(CX)
@@ -800,16 +836,16 @@ loop68:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop65
-next64:
+	JGT loop67
+next66:
 	ADDQ $64, 0(SP)
 	SUBQ $16, 8(SP)
 	CMPQ 8(SP), $0
-	JGT loop63
-skip62:
-done69:
+	JGT loop65
+skip64:
+done71:
 	JMP done1
-skip61:
+skip63:
 done1:
 	VZEROUPPER
 	RET

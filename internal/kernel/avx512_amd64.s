@@ -4,7 +4,7 @@
 #include "textflag.h"
 
 // func multiplyAVX512(args *multiplyArgs)
-TEXT ·multiplyAVX512(SB), NOSPLIT, $72-8
+TEXT ·multiplyAVX512(SB), NOSPLIT, $88-8
 	MOVQ args+0(FP), DI
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $6
@@ -98,7 +98,22 @@ skip11:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop12:
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip12
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip12:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop13:
 	VMOVUPS 0(R9), Z24
 	VMOVUPS 64(R9), Z25
 	VMOVUPS 128(R9), Z26
@@ -137,18 +152,21 @@ loop12:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop12
+	JGT loop13
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
@@ -202,7 +220,7 @@ skip6:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop13:
+loop14:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -235,14 +253,14 @@ loop13:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop14:
+loop15:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip15
+	JGE skip16
 	MOVQ R10, R11
-skip15:
+skip16:
 	SUBQ R11, R10
-loop16:
+loop17:
 	VMOVUPS 0(R9), Z24
 	VMOVUPS 64(R9), Z25
 	VMOVUPS 128(R9), Z26
@@ -282,11 +300,11 @@ loop16:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop16
+	JGT loop17
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop14
+	JGT loop15
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -323,7 +341,7 @@ loop16:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop13
+	JGT loop14
 next5:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
@@ -331,7 +349,7 @@ next5:
 	JGT loop4
 skip3:
 	CMPQ 8(SP), $32
-	JLE skip18
+	JLE skip19
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -342,7 +360,7 @@ skip3:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop20:
+loop21:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -369,14 +387,14 @@ loop20:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop21:
+loop22:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip22
+	JGE skip23
 	MOVQ R10, R11
-skip22:
+skip23:
 	SUBQ R11, R10
-loop23:
+loop24:
 	VMOVUPS 0(R9), Z18
 	VMOVUPS 64(R9), Z19
 	VMOVUPS 128(R9), Z20
@@ -409,11 +427,11 @@ loop23:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop23
+	JGT loop24
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop21
+	JGT loop22
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -444,12 +462,12 @@ loop23:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop20
-next19:
-	JMP done17
-skip18:
+	JGT loop21
+next20:
+	JMP done18
+skip19:
 	CMPQ 8(SP), $16
-	JLE skip24
+	JLE skip25
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -460,7 +478,7 @@ skip18:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop26:
+loop27:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -481,14 +499,14 @@ loop26:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop27:
+loop28:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip28
+	JGE skip29
 	MOVQ R10, R11
-skip28:
+skip29:
 	SUBQ R11, R10
-loop29:
+loop30:
 	VMOVUPS 0(R9), Z12
 	VMOVUPS 64(R9), Z13
 	VBROADCASTSS 0(DX), Z14
@@ -514,11 +532,11 @@ loop29:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop29
+	JGT loop30
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop27
+	JGT loop28
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -543,12 +561,12 @@ loop29:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop26
-next25:
-	JMP done17
-skip24:
+	JGT loop27
+next26:
+	JMP done18
+skip25:
 	CMPQ 8(SP), $0
-	JLE skip30
+	JLE skip31
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -559,7 +577,7 @@ skip24:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop32:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -574,14 +592,14 @@ loop32:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop33:
+loop34:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip34
+	JGE skip35
 	MOVQ R10, R11
-skip34:
+skip35:
 	SUBQ R11, R10
-loop35:
+loop36:
 	VMOVUPS 0(R9), Z6
 	VBROADCASTSS 0(DX), Z7
 	VFMADD231PS Z6, Z7, Z0
@@ -600,11 +618,11 @@ loop35:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop35
+	JGT loop36
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop33
+	JGT loop34
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -623,25 +641,25 @@ loop35:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop32
-next31:
-	JMP done17
-skip30:
-done17:
+	JGT loop33
+next32:
+	JMP done18
+skip31:
+done18:
 	JMP done1
 skip2:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $5
-	JNE skip36
+	JNE skip37
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip37
-loop38:
+	JLE skip38
+loop39:
 	MOVQ (multiplyArgs_ahead+0)(DI), SI
 	CMPQ SI, $0
-	JLE skip40
+	JLE skip41
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -652,7 +670,7 @@ loop38:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop41:
+loop42:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -681,25 +699,25 @@ loop41:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop42:
+loop43:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip43
+	JGE skip44
 	MOVQ R10, R11
-skip43:
+skip44:
 	SUBQ R11, R10
 	MOVQ (multiplyArgs_ahead+0)(DI), R12
 	ADDQ (Ahead_reads+queue_current+0)(R12), R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
 	CMPQ R13, (Ahead_reads+queue_stretches+stretch_end+0)(R12)
-	JLT skip44
+	JLT skip45
 	ADDQ $24, R12
 	MOVQ (multiplyArgs_ahead+0)(DI), R13
 	SUBQ R13, R12
 	MOVQ R12, (Ahead_reads+queue_current+0)(R13)
 	ADDQ R13, R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
-skip44:
+skip45:
 	MOVQ R12, 40(SP)
 	MOVQ (Ahead_reads+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 48(SP)
@@ -707,18 +725,33 @@ skip44:
 	ADDQ (Ahead_writes+queue_current+0)(R12), R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
 	CMPQ R14, (Ahead_writes+queue_stretches+stretch_end+0)(R12)
-	JLT skip45
+	JLT skip46
 	ADDQ $24, R12
 	MOVQ (multiplyArgs_ahead+0)(DI), R14
 	SUBQ R14, R12
 	MOVQ R12, (Ahead_writes+queue_current+0)(R14)
 	ADDQ R14, R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
-skip45:
+skip46:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop46:
+	MOVQ (multiplyArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip47
+	ADDQ $24, R12
+	MOVQ (multiplyArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip47:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop48:
 	VMOVUPS 0(R9), Z20
 	VMOVUPS 64(R9), Z21
 	VMOVUPS 128(R9), Z22
@@ -752,22 +785,25 @@ loop46:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop46
+	JGT loop48
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop42
+	JGT loop43
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -799,9 +835,9 @@ loop46:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop41
-	JMP next39
-skip40:
+	JGT loop42
+	JMP next40
+skip41:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -812,7 +848,7 @@ skip40:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop47:
+loop49:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -841,14 +877,14 @@ loop47:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop48:
+loop50:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip49
+	JGE skip51
 	MOVQ R10, R11
-skip49:
+skip51:
 	SUBQ R11, R10
-loop50:
+loop52:
 	VMOVUPS 0(R9), Z20
 	VMOVUPS 64(R9), Z21
 	VMOVUPS 128(R9), Z22
@@ -883,11 +919,11 @@ loop50:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop50
+	JGT loop52
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop48
+	JGT loop50
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -919,15 +955,15 @@ loop50:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop47
-next39:
+	JGT loop49
+next40:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop38
-skip37:
+	JGT loop39
+skip38:
 	CMPQ 8(SP), $32
-	JLE skip52
+	JLE skip54
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -938,7 +974,7 @@ skip37:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop54:
+loop56:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -962,14 +998,14 @@ loop54:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop55:
+loop57:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip56
+	JGE skip58
 	MOVQ R10, R11
-skip56:
+skip58:
 	SUBQ R11, R10
-loop57:
+loop59:
 	VMOVUPS 0(R9), Z15
 	VMOVUPS 64(R9), Z16
 	VMOVUPS 128(R9), Z17
@@ -998,11 +1034,11 @@ loop57:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop57
+	JGT loop59
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop55
+	JGT loop57
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1029,12 +1065,12 @@ loop57:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop54
-next53:
-	JMP done51
-skip52:
+	JGT loop56
+next55:
+	JMP done53
+skip54:
 	CMPQ 8(SP), $16
-	JLE skip58
+	JLE skip60
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1045,7 +1081,7 @@ skip52:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop60:
+loop62:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1064,14 +1100,14 @@ loop60:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop61:
+loop63:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip62
+	JGE skip64
 	MOVQ R10, R11
-skip62:
+skip64:
 	SUBQ R11, R10
-loop63:
+loop65:
 	VMOVUPS 0(R9), Z10
 	VMOVUPS 64(R9), Z11
 	VBROADCASTSS 0(DX), Z12
@@ -1094,11 +1130,11 @@ loop63:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop63
+	JGT loop65
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop61
+	JGT loop63
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1120,12 +1156,12 @@ loop63:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop60
-next59:
-	JMP done51
-skip58:
+	JGT loop62
+next61:
+	JMP done53
+skip60:
 	CMPQ 8(SP), $0
-	JLE skip64
+	JLE skip66
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1136,7 +1172,7 @@ skip58:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop66:
+loop68:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1150,14 +1186,14 @@ loop66:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop67:
+loop69:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip68
+	JGE skip70
 	MOVQ R10, R11
-skip68:
+skip70:
 	SUBQ R11, R10
-loop69:
+loop71:
 	VMOVUPS 0(R9), Z5
 	VBROADCASTSS 0(DX), Z6
 	VFMADD231PS Z5, Z6, Z0
@@ -1174,11 +1210,11 @@ loop69:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop69
+	JGT loop71
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop67
+	JGT loop69
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -1195,22 +1231,22 @@ loop69:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop66
-next65:
-	JMP done51
-skip64:
-done51:
+	JGT loop68
+next67:
+	JMP done53
+skip66:
+done53:
 	JMP done1
-skip36:
+skip37:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $4
-	JNE skip70
+	JNE skip72
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip71
-loop72:
+	JLE skip73
+loop74:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1221,7 +1257,7 @@ loop72:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop74:
+loop76:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1246,14 +1282,14 @@ loop74:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop75:
+loop77:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip76
+	JGE skip78
 	MOVQ R10, R11
-skip76:
+skip78:
 	SUBQ R11, R10
-loop77:
+loop79:
 	VMOVUPS 0(R9), Z16
 	VMOVUPS 64(R9), Z17
 	VMOVUPS 128(R9), Z18
@@ -1283,11 +1319,11 @@ loop77:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop77
+	JGT loop79
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop75
+	JGT loop77
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1314,15 +1350,15 @@ loop77:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop74
-next73:
+	JGT loop76
+next75:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop72
-skip71:
+	JGT loop74
+skip73:
 	CMPQ 8(SP), $32
-	JLE skip79
+	JLE skip81
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1333,7 +1369,7 @@ skip71:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop81:
+loop83:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1354,14 +1390,14 @@ loop81:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop82:
+loop84:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip83
+	JGE skip85
 	MOVQ R10, R11
-skip83:
+skip85:
 	SUBQ R11, R10
-loop84:
+loop86:
 	VMOVUPS 0(R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
@@ -1386,11 +1422,11 @@ loop84:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop84
+	JGT loop86
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop82
+	JGT loop84
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1413,12 +1449,12 @@ loop84:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop81
-next80:
-	JMP done78
-skip79:
+	JGT loop83
+next82:
+	JMP done80
+skip81:
 	CMPQ 8(SP), $16
-	JLE skip85
+	JLE skip87
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1429,7 +1465,7 @@ skip79:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop87:
+loop89:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1446,14 +1482,14 @@ loop87:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop88:
+loop90:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip89
+	JGE skip91
 	MOVQ R10, R11
-skip89:
+skip91:
 	SUBQ R11, R10
-loop90:
+loop92:
 	VMOVUPS 0(R9), Z8
 	VMOVUPS 64(R9), Z9
 	VBROADCASTSS 0(DX), Z10
@@ -1473,11 +1509,11 @@ loop90:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop90
+	JGT loop92
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop88
+	JGT loop90
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1496,12 +1532,12 @@ loop90:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop87
-next86:
-	JMP done78
-skip85:
+	JGT loop89
+next88:
+	JMP done80
+skip87:
 	CMPQ 8(SP), $0
-	JLE skip91
+	JLE skip93
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1512,7 +1548,7 @@ skip85:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop93:
+loop95:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1525,14 +1561,14 @@ loop93:
 	MOVQ (multiplyArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyArgs_depth+0)(DI), R10
-loop94:
+loop96:
 	MOVQ (multiplyArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip95
+	JGE skip97
 	MOVQ R10, R11
-skip95:
+skip97:
 	SUBQ R11, R10
-loop96:
+loop98:
 	VMOVUPS 0(R9), Z4
 	VBROADCASTSS 0(DX), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -1547,11 +1583,11 @@ loop96:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop96
+	JGT loop98
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop94
+	JGT loop96
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -1566,22 +1602,22 @@ loop96:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop93
-next92:
-	JMP done78
-skip91:
-done78:
+	JGT loop95
+next94:
+	JMP done80
+skip93:
+done80:
 	JMP done1
-skip70:
+skip72:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $3
-	JNE skip97
+	JNE skip99
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip98
-loop99:
+	JLE skip100
+loop101:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1592,7 +1628,7 @@ loop99:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop101:
+loop103:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1609,14 +1645,14 @@ loop101:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop102:
+loop104:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip103
+	JGE skip105
 	MOVQ R9, R10
-skip103:
+skip105:
 	SUBQ R10, R9
-loop104:
+loop106:
 	VMOVUPS 0(R8), Z12
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
@@ -1640,10 +1676,10 @@ loop104:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop104
+	JGT loop106
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop102
+	JGT loop104
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1665,15 +1701,15 @@ loop104:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop101
-next100:
+	JGT loop103
+next102:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop99
-skip98:
+	JGT loop101
+skip100:
 	CMPQ 8(SP), $32
-	JLE skip106
+	JLE skip108
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1684,7 +1720,7 @@ skip98:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop108:
+loop110:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1698,14 +1734,14 @@ loop108:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop109:
+loop111:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip110
+	JGE skip112
 	MOVQ R9, R10
-skip110:
+skip112:
 	SUBQ R10, R9
-loop111:
+loop113:
 	VMOVUPS 0(R8), Z9
 	VMOVUPS 64(R8), Z10
 	VMOVUPS 128(R8), Z11
@@ -1725,10 +1761,10 @@ loop111:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop111
+	JGT loop113
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop109
+	JGT loop111
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1747,12 +1783,12 @@ loop111:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop108
-next107:
-	JMP done105
-skip106:
+	JGT loop110
+next109:
+	JMP done107
+skip108:
 	CMPQ 8(SP), $16
-	JLE skip112
+	JLE skip114
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1763,7 +1799,7 @@ skip106:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop114:
+loop116:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1774,14 +1810,14 @@ loop114:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop115:
+loop117:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip116
+	JGE skip118
 	MOVQ R9, R10
-skip116:
+skip118:
 	SUBQ R10, R9
-loop117:
+loop119:
 	VMOVUPS 0(R8), Z6
 	VMOVUPS 64(R8), Z7
 	VBROADCASTSS 0(DX), Z8
@@ -1797,10 +1833,10 @@ loop117:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop117
+	JGT loop119
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop115
+	JGT loop117
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1816,12 +1852,12 @@ loop117:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop114
-next113:
-	JMP done105
-skip112:
+	JGT loop116
+next115:
+	JMP done107
+skip114:
 	CMPQ 8(SP), $0
-	JLE skip118
+	JLE skip120
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1832,7 +1868,7 @@ skip112:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop120:
+loop122:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1840,14 +1876,14 @@ loop120:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop121:
+loop123:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip122
+	JGE skip124
 	MOVQ R9, R10
-skip122:
+skip124:
 	SUBQ R10, R9
-loop123:
+loop125:
 	VMOVUPS 0(R8), Z3
 	VBROADCASTSS 0(DX), Z4
 	VFMADD231PS Z3, Z4, Z0
@@ -1859,10 +1895,10 @@ loop123:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop123
+	JGT loop125
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop121
+	JGT loop123
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -1875,22 +1911,22 @@ loop123:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop120
-next119:
-	JMP done105
-skip118:
-done105:
+	JGT loop122
+next121:
+	JMP done107
+skip120:
+done107:
 	JMP done1
-skip97:
+skip99:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $2
-	JNE skip124
+	JNE skip126
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip125
-loop126:
+	JLE skip127
+loop128:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1901,7 +1937,7 @@ loop126:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop128:
+loop130:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1914,14 +1950,14 @@ loop128:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop129:
+loop131:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip130
+	JGE skip132
 	MOVQ R9, R10
-skip130:
+skip132:
 	SUBQ R10, R9
-loop131:
+loop133:
 	VMOVUPS 0(R8), Z8
 	VMOVUPS 64(R8), Z9
 	VMOVUPS 128(R8), Z10
@@ -1940,10 +1976,10 @@ loop131:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop131
+	JGT loop133
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop129
+	JGT loop131
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -1960,15 +1996,15 @@ loop131:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop128
-next127:
+	JGT loop130
+next129:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop126
-skip125:
+	JGT loop128
+skip127:
 	CMPQ 8(SP), $32
-	JLE skip133
+	JLE skip135
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -1979,7 +2015,7 @@ skip125:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop135:
+loop137:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -1990,14 +2026,14 @@ loop135:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop136:
+loop138:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip137
+	JGE skip139
 	MOVQ R9, R10
-skip137:
+skip139:
 	SUBQ R10, R9
-loop138:
+loop140:
 	VMOVUPS 0(R8), Z6
 	VMOVUPS 64(R8), Z7
 	VMOVUPS 128(R8), Z8
@@ -2013,10 +2049,10 @@ loop138:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop138
+	JGT loop140
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop136
+	JGT loop138
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -2031,12 +2067,12 @@ loop138:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop135
-next134:
-	JMP done132
-skip133:
+	JGT loop137
+next136:
+	JMP done134
+skip135:
 	CMPQ 8(SP), $16
-	JLE skip139
+	JLE skip141
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -2047,7 +2083,7 @@ skip133:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop141:
+loop143:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2056,14 +2092,14 @@ loop141:
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop142:
+loop144:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip143
+	JGE skip145
 	MOVQ R9, R10
-skip143:
+skip145:
 	SUBQ R10, R9
-loop144:
+loop146:
 	VMOVUPS 0(R8), Z4
 	VMOVUPS 64(R8), Z5
 	VBROADCASTSS 0(DX), Z6
@@ -2076,10 +2112,10 @@ loop144:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop144
+	JGT loop146
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop142
+	JGT loop144
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -2092,12 +2128,12 @@ loop144:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop141
-next140:
-	JMP done132
-skip139:
+	JGT loop143
+next142:
+	JMP done134
+skip141:
 	CMPQ 8(SP), $0
-	JLE skip145
+	JLE skip147
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyArgs_bStride+0)(DI), CX
@@ -2108,21 +2144,21 @@ skip139:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop147:
+loop149:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ 8(SP), DX
 	MOVQ (multiplyArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyArgs_depth+0)(DI), R9
-loop148:
+loop150:
 	MOVQ (multiplyArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip149
+	JGE skip151
 	MOVQ R9, R10
-skip149:
+skip151:
 	SUBQ R10, R9
-loop150:
+loop152:
 	VMOVUPS 0(R8), Z2
 	VBROADCASTSS 0(DX), Z3
 	VFMADD231PS Z2, Z3, Z0
@@ -2132,10 +2168,10 @@ loop150:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop150
+	JGT loop152
 	ADDQ (multiplyArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop148
+	JGT loop150
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyArgs_cStride+0)(DI), DX
@@ -2146,22 +2182,22 @@ loop150:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop147
-next146:
-	JMP done132
-skip145:
-done132:
+	JGT loop149
+next148:
+	JMP done134
+skip147:
+done134:
 	JMP done1
-skip124:
+skip126:
 	MOVQ (multiplyArgs_height+0)(DI), SI
 	CMPQ SI, $1
-	JNE skip151
+	JNE skip153
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip152
-loop153:
+	JLE skip154
+loop155:
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -2172,7 +2208,7 @@ loop153:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop155:
+loop157:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2181,14 +2217,14 @@ loop155:
 	MOVQ (multiplyArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyArgs_depth+0)(DI), R8
-loop156:
+loop158:
 	MOVQ (multiplyArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip157
+	JGE skip159
 	MOVQ R8, R9
-skip157:
+skip159:
 	SUBQ R9, R8
-loop158:
+loop160:
 	VMOVUPS 0(DX), Z4
 	VMOVUPS 64(DX), Z5
 	VMOVUPS 128(DX), Z6
@@ -2202,10 +2238,10 @@ loop158:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop158
+	JGT loop160
 	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop156
+	JGT loop158
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -2217,15 +2253,15 @@ loop158:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop155
-next154:
+	JGT loop157
+next156:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop153
-skip152:
+	JGT loop155
+skip154:
 	CMPQ 8(SP), $32
-	JLE skip160
+	JLE skip162
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -2236,7 +2272,7 @@ skip152:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop162:
+loop164:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2244,14 +2280,14 @@ loop162:
 	MOVQ (multiplyArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyArgs_depth+0)(DI), R8
-loop163:
+loop165:
 	MOVQ (multiplyArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip164
+	JGE skip166
 	MOVQ R8, R9
-skip164:
+skip166:
 	SUBQ R9, R8
-loop165:
+loop167:
 	VMOVUPS 0(DX), Z3
 	VMOVUPS 64(DX), Z4
 	VMOVUPS 128(DX), Z5
@@ -2263,10 +2299,10 @@ loop165:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop165
+	JGT loop167
 	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop163
+	JGT loop165
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -2277,12 +2313,12 @@ loop165:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop162
-next161:
-	JMP done159
-skip160:
+	JGT loop164
+next163:
+	JMP done161
+skip162:
 	CMPQ 8(SP), $16
-	JLE skip166
+	JLE skip168
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -2293,21 +2329,21 @@ skip160:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop168:
+loop170:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ 16(SP), CX
 	MOVQ (multiplyArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyArgs_depth+0)(DI), R8
-loop169:
+loop171:
 	MOVQ (multiplyArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip170
+	JGE skip172
 	MOVQ R8, R9
-skip170:
+skip172:
 	SUBQ R9, R8
-loop171:
+loop173:
 	VMOVUPS 0(DX), Z2
 	VMOVUPS 64(DX), Z3
 	VBROADCASTSS 0(CX), Z4
@@ -2317,10 +2353,10 @@ loop171:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop171
+	JGT loop173
 	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop169
+	JGT loop171
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -2330,12 +2366,12 @@ loop171:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop168
-next167:
-	JMP done159
-skip166:
+	JGT loop170
+next169:
+	JMP done161
+skip168:
 	CMPQ 8(SP), $0
-	JLE skip172
+	JLE skip174
 	MOVQ (multiplyArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyArgs_bStride+0)(DI), BX
@@ -2346,20 +2382,20 @@ skip166:
 	MOVQ CX, 16(SP)
 	MOVQ (multiplyArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop174:
+loop176:
 	VXORPS Z0, Z0, Z0
 	MOVQ 8(SP), CX
 	MOVQ (multiplyArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyArgs_depth+0)(DI), R8
-loop175:
+loop177:
 	MOVQ (multiplyArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip176
+	JGE skip178
 	MOVQ R8, R9
-skip176:
+skip178:
 	SUBQ R9, R8
-loop177:
+loop179:
 	VMOVUPS 0(DX), Z1
 	VBROADCASTSS 0(CX), Z2
 	VFMADD231PS Z1, Z2, Z0
@@ -2367,10 +2403,10 @@ loop177:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop177
+	JGT loop179
 	ADDQ (multiplyArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop175
+	JGT loop177
 	MOVQ 16(SP), CX
 	VMOVUPS Z0, 0(CX)
 	ADDQ (multiplyArgs_cStride+0)(DI), CX
@@ -2379,19 +2415,19 @@ loop177:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop174
-next173:
-	JMP done159
-skip172:
-done159:
+	JGT loop176
+next175:
+	JMP done161
+skip174:
+done161:
 	JMP done1
-skip151:
+skip153:
 done1:
 	VZEROUPPER
 	RET
 
 // func multiplyPairsAVX512(args *multiplyPairsArgs)
-TEXT ·multiplyPairsAVX512(SB), NOSPLIT, $72-8
+TEXT ·multiplyPairsAVX512(SB), NOSPLIT, $88-8
 	MOVQ args+0(FP), DI
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $6
@@ -2485,7 +2521,22 @@ skip11:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop12:
+	MOVQ (multiplyPairsArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip12
+	ADDQ $24, R12
+	MOVQ (multiplyPairsArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip12:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop13:
 	VMOVUPS 0(R9), Z24
 	VMOVUPS 64(R9), Z25
 	VMOVUPS 128(R9), Z26
@@ -2524,18 +2575,21 @@ loop12:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop12
+	JGT loop13
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
@@ -2589,7 +2643,7 @@ skip6:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop13:
+loop14:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2622,14 +2676,14 @@ loop13:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop14:
+loop15:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip15
+	JGE skip16
 	MOVQ R10, R11
-skip15:
+skip16:
 	SUBQ R11, R10
-loop16:
+loop17:
 	VMOVUPS 0(R9), Z24
 	VMOVUPS 64(R9), Z25
 	VMOVUPS 128(R9), Z26
@@ -2669,11 +2723,11 @@ loop16:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop16
+	JGT loop17
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop14
+	JGT loop15
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -2710,7 +2764,7 @@ loop16:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop13
+	JGT loop14
 next5:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
@@ -2718,7 +2772,7 @@ next5:
 	JGT loop4
 skip3:
 	CMPQ 8(SP), $32
-	JLE skip18
+	JLE skip19
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -2729,7 +2783,7 @@ skip3:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop20:
+loop21:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2756,14 +2810,14 @@ loop20:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop21:
+loop22:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip22
+	JGE skip23
 	MOVQ R10, R11
-skip22:
+skip23:
 	SUBQ R11, R10
-loop23:
+loop24:
 	VMOVUPS 0(R9), Z18
 	VMOVUPS 64(R9), Z19
 	VMOVUPS 128(R9), Z20
@@ -2796,11 +2850,11 @@ loop23:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop23
+	JGT loop24
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop21
+	JGT loop22
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -2831,12 +2885,12 @@ loop23:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop20
-next19:
-	JMP done17
-skip18:
+	JGT loop21
+next20:
+	JMP done18
+skip19:
 	CMPQ 8(SP), $16
-	JLE skip24
+	JLE skip25
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -2847,7 +2901,7 @@ skip18:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop26:
+loop27:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2868,14 +2922,14 @@ loop26:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop27:
+loop28:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip28
+	JGE skip29
 	MOVQ R10, R11
-skip28:
+skip29:
 	SUBQ R11, R10
-loop29:
+loop30:
 	VMOVUPS 0(R9), Z12
 	VMOVUPS 64(R9), Z13
 	VBROADCASTSS 0(DX), Z14
@@ -2901,11 +2955,11 @@ loop29:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop29
+	JGT loop30
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop27
+	JGT loop28
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -2930,12 +2984,12 @@ loop29:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop26
-next25:
-	JMP done17
-skip24:
+	JGT loop27
+next26:
+	JMP done18
+skip25:
 	CMPQ 8(SP), $0
-	JLE skip30
+	JLE skip31
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -2946,7 +3000,7 @@ skip24:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop32:
+loop33:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2961,14 +3015,14 @@ loop32:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop33:
+loop34:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip34
+	JGE skip35
 	MOVQ R10, R11
-skip34:
+skip35:
 	SUBQ R11, R10
-loop35:
+loop36:
 	VMOVUPS 0(R9), Z6
 	VBROADCASTSS 0(DX), Z7
 	LONG $0x4846f262; WORD $0xc652 // VDPBF16PS Z6, Z7, Z0
@@ -2987,11 +3041,11 @@ loop35:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop35
+	JGT loop36
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop33
+	JGT loop34
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), DX
@@ -3010,25 +3064,25 @@ loop35:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop32
-next31:
-	JMP done17
-skip30:
-done17:
+	JGT loop33
+next32:
+	JMP done18
+skip31:
+done18:
 	JMP done1
 skip2:
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $5
-	JNE skip36
+	JNE skip37
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyPairsArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip37
-loop38:
+	JLE skip38
+loop39:
 	MOVQ (multiplyPairsArgs_ahead+0)(DI), SI
 	CMPQ SI, $0
-	JLE skip40
+	JLE skip41
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3039,7 +3093,7 @@ loop38:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop41:
+loop42:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3068,25 +3122,25 @@ loop41:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop42:
+loop43:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip43
+	JGE skip44
 	MOVQ R10, R11
-skip43:
+skip44:
 	SUBQ R11, R10
 	MOVQ (multiplyPairsArgs_ahead+0)(DI), R12
 	ADDQ (Ahead_reads+queue_current+0)(R12), R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
 	CMPQ R13, (Ahead_reads+queue_stretches+stretch_end+0)(R12)
-	JLT skip44
+	JLT skip45
 	ADDQ $24, R12
 	MOVQ (multiplyPairsArgs_ahead+0)(DI), R13
 	SUBQ R13, R12
 	MOVQ R12, (Ahead_reads+queue_current+0)(R13)
 	ADDQ R13, R12
 	MOVQ (Ahead_reads+queue_stretches+stretch_at+0)(R12), R13
-skip44:
+skip45:
 	MOVQ R12, 40(SP)
 	MOVQ (Ahead_reads+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 48(SP)
@@ -3094,18 +3148,33 @@ skip44:
 	ADDQ (Ahead_writes+queue_current+0)(R12), R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
 	CMPQ R14, (Ahead_writes+queue_stretches+stretch_end+0)(R12)
-	JLT skip45
+	JLT skip46
 	ADDQ $24, R12
 	MOVQ (multiplyPairsArgs_ahead+0)(DI), R14
 	SUBQ R14, R12
 	MOVQ R12, (Ahead_writes+queue_current+0)(R14)
 	ADDQ R14, R12
 	MOVQ (Ahead_writes+queue_stretches+stretch_at+0)(R12), R14
-skip45:
+skip46:
 	MOVQ R12, 56(SP)
 	MOVQ (Ahead_writes+queue_stretches+stretch_pace+0)(R12), AX
 	MOVQ AX, 64(SP)
-loop46:
+	MOVQ (multiplyPairsArgs_ahead+0)(DI), R12
+	ADDQ (Ahead_later+queue_current+0)(R12), R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+	CMPQ R15, (Ahead_later+queue_stretches+stretch_end+0)(R12)
+	JLT skip47
+	ADDQ $24, R12
+	MOVQ (multiplyPairsArgs_ahead+0)(DI), R15
+	SUBQ R15, R12
+	MOVQ R12, (Ahead_later+queue_current+0)(R15)
+	ADDQ R15, R12
+	MOVQ (Ahead_later+queue_stretches+stretch_at+0)(R12), R15
+skip47:
+	MOVQ R12, 72(SP)
+	MOVQ (Ahead_later+queue_stretches+stretch_pace+0)(R12), AX
+	MOVQ AX, 80(SP)
+loop48:
 	VMOVUPS 0(R9), Z20
 	VMOVUPS 64(R9), Z21
 	VMOVUPS 128(R9), Z22
@@ -3139,22 +3208,25 @@ loop46:
 	ADDQ BX, R8
 	ADDQ CX, R9
 	PREFETCHT1 0(R13)
-	PREFETCHT1 64(R13)
+	ADDQ 48(SP), R13
 	LEAQ 0(R14), AX
 	BYTE $0x0f; BYTE $0x0d; BYTE $0x08 // PREFETCHW (AX)
-	ADDQ 48(SP), R13
 	ADDQ 64(SP), R14
+	PREFETCHT1 0(R15)
+	ADDQ 80(SP), R15
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop46
+	JGT loop48
 	MOVQ 40(SP), R11
 	MOVQ R13, (Ahead_reads+queue_stretches+stretch_at+0)(R11)
 	MOVQ 56(SP), R11
 	MOVQ R14, (Ahead_writes+queue_stretches+stretch_at+0)(R11)
+	MOVQ 72(SP), R11
+	MOVQ R15, (Ahead_later+queue_stretches+stretch_at+0)(R11)
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop42
+	JGT loop43
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3186,9 +3258,9 @@ loop46:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop41
-	JMP next39
-skip40:
+	JGT loop42
+	JMP next40
+skip41:
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3199,7 +3271,7 @@ skip40:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop47:
+loop49:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3228,14 +3300,14 @@ loop47:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop48:
+loop50:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip49
+	JGE skip51
 	MOVQ R10, R11
-skip49:
+skip51:
 	SUBQ R11, R10
-loop50:
+loop52:
 	VMOVUPS 0(R9), Z20
 	VMOVUPS 64(R9), Z21
 	VMOVUPS 128(R9), Z22
@@ -3270,11 +3342,11 @@ loop50:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop50
+	JGT loop52
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop48
+	JGT loop50
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3306,15 +3378,15 @@ loop50:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop47
-next39:
+	JGT loop49
+next40:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop38
-skip37:
+	JGT loop39
+skip38:
 	CMPQ 8(SP), $32
-	JLE skip52
+	JLE skip54
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3325,7 +3397,7 @@ skip37:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop54:
+loop56:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3349,14 +3421,14 @@ loop54:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop55:
+loop57:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip56
+	JGE skip58
 	MOVQ R10, R11
-skip56:
+skip58:
 	SUBQ R11, R10
-loop57:
+loop59:
 	VMOVUPS 0(R9), Z15
 	VMOVUPS 64(R9), Z16
 	VMOVUPS 128(R9), Z17
@@ -3385,11 +3457,11 @@ loop57:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop57
+	JGT loop59
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop55
+	JGT loop57
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3416,12 +3488,12 @@ loop57:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop54
-next53:
-	JMP done51
-skip52:
+	JGT loop56
+next55:
+	JMP done53
+skip54:
 	CMPQ 8(SP), $16
-	JLE skip58
+	JLE skip60
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3432,7 +3504,7 @@ skip52:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop60:
+loop62:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3451,14 +3523,14 @@ loop60:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop61:
+loop63:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip62
+	JGE skip64
 	MOVQ R10, R11
-skip62:
+skip64:
 	SUBQ R11, R10
-loop63:
+loop65:
 	VMOVUPS 0(R9), Z10
 	VMOVUPS 64(R9), Z11
 	VBROADCASTSS 0(DX), Z12
@@ -3481,11 +3553,11 @@ loop63:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop63
+	JGT loop65
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop61
+	JGT loop63
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3507,12 +3579,12 @@ loop63:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop60
-next59:
-	JMP done51
-skip58:
+	JGT loop62
+next61:
+	JMP done53
+skip60:
 	CMPQ 8(SP), $0
-	JLE skip64
+	JLE skip66
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3523,7 +3595,7 @@ skip58:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop66:
+loop68:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3537,14 +3609,14 @@ loop66:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop67:
+loop69:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip68
+	JGE skip70
 	MOVQ R10, R11
-skip68:
+skip70:
 	SUBQ R11, R10
-loop69:
+loop71:
 	VMOVUPS 0(R9), Z5
 	VBROADCASTSS 0(DX), Z6
 	LONG $0x484ef262; WORD $0xc552 // VDPBF16PS Z5, Z6, Z0
@@ -3561,11 +3633,11 @@ loop69:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop69
+	JGT loop71
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop67
+	JGT loop69
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), DX
@@ -3582,22 +3654,22 @@ loop69:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop66
-next65:
-	JMP done51
-skip64:
-done51:
+	JGT loop68
+next67:
+	JMP done53
+skip66:
+done53:
 	JMP done1
-skip36:
+skip37:
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $4
-	JNE skip70
+	JNE skip72
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyPairsArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip71
-loop72:
+	JLE skip73
+loop74:
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3608,7 +3680,7 @@ loop72:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop74:
+loop76:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3633,14 +3705,14 @@ loop74:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop75:
+loop77:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip76
+	JGE skip78
 	MOVQ R10, R11
-skip76:
+skip78:
 	SUBQ R11, R10
-loop77:
+loop79:
 	VMOVUPS 0(R9), Z16
 	VMOVUPS 64(R9), Z17
 	VMOVUPS 128(R9), Z18
@@ -3670,11 +3742,11 @@ loop77:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop77
+	JGT loop79
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop75
+	JGT loop77
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3701,15 +3773,15 @@ loop77:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop74
-next73:
+	JGT loop76
+next75:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop72
-skip71:
+	JGT loop74
+skip73:
 	CMPQ 8(SP), $32
-	JLE skip79
+	JLE skip81
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3720,7 +3792,7 @@ skip71:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop81:
+loop83:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3741,14 +3813,14 @@ loop81:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop82:
+loop84:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip83
+	JGE skip85
 	MOVQ R10, R11
-skip83:
+skip85:
 	SUBQ R11, R10
-loop84:
+loop86:
 	VMOVUPS 0(R9), Z12
 	VMOVUPS 64(R9), Z13
 	VMOVUPS 128(R9), Z14
@@ -3773,11 +3845,11 @@ loop84:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop84
+	JGT loop86
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop82
+	JGT loop84
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3800,12 +3872,12 @@ loop84:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop81
-next80:
-	JMP done78
-skip79:
+	JGT loop83
+next82:
+	JMP done80
+skip81:
 	CMPQ 8(SP), $16
-	JLE skip85
+	JLE skip87
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3816,7 +3888,7 @@ skip79:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop87:
+loop89:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3833,14 +3905,14 @@ loop87:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop88:
+loop90:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip89
+	JGE skip91
 	MOVQ R10, R11
-skip89:
+skip91:
 	SUBQ R11, R10
-loop90:
+loop92:
 	VMOVUPS 0(R9), Z8
 	VMOVUPS 64(R9), Z9
 	VBROADCASTSS 0(DX), Z10
@@ -3860,11 +3932,11 @@ loop90:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop90
+	JGT loop92
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop88
+	JGT loop90
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -3883,12 +3955,12 @@ loop90:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop87
-next86:
-	JMP done78
-skip85:
+	JGT loop89
+next88:
+	JMP done80
+skip87:
 	CMPQ 8(SP), $0
-	JLE skip91
+	JLE skip93
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3899,7 +3971,7 @@ skip85:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop93:
+loop95:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3912,14 +3984,14 @@ loop93:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R9
 	ADDQ 0(SP), R9
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R10
-loop94:
+loop96:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R11
 	CMPQ R10, R11
-	JGE skip95
+	JGE skip97
 	MOVQ R10, R11
-skip95:
+skip97:
 	SUBQ R11, R10
-loop96:
+loop98:
 	VMOVUPS 0(R9), Z4
 	VBROADCASTSS 0(DX), Z5
 	LONG $0x4856f262; WORD $0xc452 // VDPBF16PS Z4, Z5, Z0
@@ -3934,11 +4006,11 @@ loop96:
 	ADDQ CX, R9
 	SUBQ $1, R11
 	CMPQ R11, $0
-	JGT loop96
+	JGT loop98
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), R8
 	CMPQ R10, $0
-	JGT loop94
+	JGT loop96
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), DX
@@ -3953,22 +4025,22 @@ loop96:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop93
-next92:
-	JMP done78
-skip91:
-done78:
+	JGT loop95
+next94:
+	JMP done80
+skip93:
+done80:
 	JMP done1
-skip70:
+skip72:
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $3
-	JNE skip97
+	JNE skip99
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyPairsArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip98
-loop99:
+	JLE skip100
+loop101:
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -3979,7 +4051,7 @@ loop99:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop101:
+loop103:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3996,14 +4068,14 @@ loop101:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop102:
+loop104:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip103
+	JGE skip105
 	MOVQ R9, R10
-skip103:
+skip105:
 	SUBQ R10, R9
-loop104:
+loop106:
 	VMOVUPS 0(R8), Z12
 	VMOVUPS 64(R8), Z13
 	VMOVUPS 128(R8), Z14
@@ -4027,10 +4099,10 @@ loop104:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop104
+	JGT loop106
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop102
+	JGT loop104
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4052,15 +4124,15 @@ loop104:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop101
-next100:
+	JGT loop103
+next102:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop99
-skip98:
+	JGT loop101
+skip100:
 	CMPQ 8(SP), $32
-	JLE skip106
+	JLE skip108
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4071,7 +4143,7 @@ skip98:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop108:
+loop110:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4085,14 +4157,14 @@ loop108:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop109:
+loop111:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip110
+	JGE skip112
 	MOVQ R9, R10
-skip110:
+skip112:
 	SUBQ R10, R9
-loop111:
+loop113:
 	VMOVUPS 0(R8), Z9
 	VMOVUPS 64(R8), Z10
 	VMOVUPS 128(R8), Z11
@@ -4112,10 +4184,10 @@ loop111:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop111
+	JGT loop113
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop109
+	JGT loop111
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4134,12 +4206,12 @@ loop111:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop108
-next107:
-	JMP done105
-skip106:
+	JGT loop110
+next109:
+	JMP done107
+skip108:
 	CMPQ 8(SP), $16
-	JLE skip112
+	JLE skip114
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4150,7 +4222,7 @@ skip106:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop114:
+loop116:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4161,14 +4233,14 @@ loop114:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop115:
+loop117:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip116
+	JGE skip118
 	MOVQ R9, R10
-skip116:
+skip118:
 	SUBQ R10, R9
-loop117:
+loop119:
 	VMOVUPS 0(R8), Z6
 	VMOVUPS 64(R8), Z7
 	VBROADCASTSS 0(DX), Z8
@@ -4184,10 +4256,10 @@ loop117:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop117
+	JGT loop119
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop115
+	JGT loop117
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4203,12 +4275,12 @@ loop117:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop114
-next113:
-	JMP done105
-skip112:
+	JGT loop116
+next115:
+	JMP done107
+skip114:
 	CMPQ 8(SP), $0
-	JLE skip118
+	JLE skip120
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4219,7 +4291,7 @@ skip112:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop120:
+loop122:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4227,14 +4299,14 @@ loop120:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop121:
+loop123:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip122
+	JGE skip124
 	MOVQ R9, R10
-skip122:
+skip124:
 	SUBQ R10, R9
-loop123:
+loop125:
 	VMOVUPS 0(R8), Z3
 	VBROADCASTSS 0(DX), Z4
 	LONG $0x485ef262; WORD $0xc352 // VDPBF16PS Z3, Z4, Z0
@@ -4246,10 +4318,10 @@ loop123:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop123
+	JGT loop125
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop121
+	JGT loop123
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), DX
@@ -4262,22 +4334,22 @@ loop123:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop120
-next119:
-	JMP done105
-skip118:
-done105:
+	JGT loop122
+next121:
+	JMP done107
+skip120:
+done107:
 	JMP done1
-skip97:
+skip99:
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $2
-	JNE skip124
+	JNE skip126
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyPairsArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip125
-loop126:
+	JLE skip127
+loop128:
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4288,7 +4360,7 @@ loop126:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop128:
+loop130:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4301,14 +4373,14 @@ loop128:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop129:
+loop131:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip130
+	JGE skip132
 	MOVQ R9, R10
-skip130:
+skip132:
 	SUBQ R10, R9
-loop131:
+loop133:
 	VMOVUPS 0(R8), Z8
 	VMOVUPS 64(R8), Z9
 	VMOVUPS 128(R8), Z10
@@ -4327,10 +4399,10 @@ loop131:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop131
+	JGT loop133
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop129
+	JGT loop131
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4347,15 +4419,15 @@ loop131:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop128
-next127:
+	JGT loop130
+next129:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop126
-skip125:
+	JGT loop128
+skip127:
 	CMPQ 8(SP), $32
-	JLE skip133
+	JLE skip135
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4366,7 +4438,7 @@ skip125:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop135:
+loop137:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4377,14 +4449,14 @@ loop135:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop136:
+loop138:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip137
+	JGE skip139
 	MOVQ R9, R10
-skip137:
+skip139:
 	SUBQ R10, R9
-loop138:
+loop140:
 	VMOVUPS 0(R8), Z6
 	VMOVUPS 64(R8), Z7
 	VMOVUPS 128(R8), Z8
@@ -4400,10 +4472,10 @@ loop138:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop138
+	JGT loop140
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop136
+	JGT loop138
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4418,12 +4490,12 @@ loop138:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop135
-next134:
-	JMP done132
-skip133:
+	JGT loop137
+next136:
+	JMP done134
+skip135:
 	CMPQ 8(SP), $16
-	JLE skip139
+	JLE skip141
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4434,7 +4506,7 @@ skip133:
 	MOVQ DX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop141:
+loop143:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4443,14 +4515,14 @@ loop141:
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop142:
+loop144:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip143
+	JGE skip145
 	MOVQ R9, R10
-skip143:
+skip145:
 	SUBQ R10, R9
-loop144:
+loop146:
 	VMOVUPS 0(R8), Z4
 	VMOVUPS 64(R8), Z5
 	VBROADCASTSS 0(DX), Z6
@@ -4463,10 +4535,10 @@ loop144:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop144
+	JGT loop146
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop142
+	JGT loop144
 	MOVQ 24(SP), DX
 	VMOVUPS Z0, 0(DX)
 	VMOVUPS Z1, 64(DX)
@@ -4479,12 +4551,12 @@ loop144:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop141
-next140:
-	JMP done132
-skip139:
+	JGT loop143
+next142:
+	JMP done134
+skip141:
 	CMPQ 8(SP), $0
-	JLE skip145
+	JLE skip147
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), BX
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), CX
@@ -4495,21 +4567,21 @@ skip139:
 	MOVQ DX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop147:
+loop149:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ 8(SP), DX
 	MOVQ (multiplyPairsArgs_b+0)(DI), R8
 	ADDQ 0(SP), R8
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R9
-loop148:
+loop150:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R10
 	CMPQ R9, R10
-	JGE skip149
+	JGE skip151
 	MOVQ R9, R10
-skip149:
+skip151:
 	SUBQ R10, R9
-loop150:
+loop152:
 	VMOVUPS 0(R8), Z2
 	VBROADCASTSS 0(DX), Z3
 	LONG $0x4866f262; WORD $0xc252 // VDPBF16PS Z2, Z3, Z0
@@ -4519,10 +4591,10 @@ loop150:
 	ADDQ CX, R8
 	SUBQ $1, R10
 	CMPQ R10, $0
-	JGT loop150
+	JGT loop152
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), DX
 	CMPQ R9, $0
-	JGT loop148
+	JGT loop150
 	MOVQ 16(SP), DX
 	VMOVUPS Z0, 0(DX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), DX
@@ -4533,22 +4605,22 @@ loop150:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop147
-next146:
-	JMP done132
-skip145:
-done132:
+	JGT loop149
+next148:
+	JMP done134
+skip147:
+done134:
 	JMP done1
-skip124:
+skip126:
 	MOVQ (multiplyPairsArgs_height+0)(DI), SI
 	CMPQ SI, $1
-	JNE skip151
+	JNE skip153
 	MOVQ $0, 0(SP)
 	MOVQ (multiplyPairsArgs_cols+0)(DI), AX
 	MOVQ AX, 8(SP)
 	CMPQ 8(SP), $48
-	JLE skip152
-loop153:
+	JLE skip154
+loop155:
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), BX
@@ -4559,7 +4631,7 @@ loop153:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop155:
+loop157:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4568,14 +4640,14 @@ loop155:
 	MOVQ (multiplyPairsArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R8
-loop156:
+loop158:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip157
+	JGE skip159
 	MOVQ R8, R9
-skip157:
+skip159:
 	SUBQ R9, R8
-loop158:
+loop160:
 	VMOVUPS 0(DX), Z4
 	VMOVUPS 64(DX), Z5
 	VMOVUPS 128(DX), Z6
@@ -4589,10 +4661,10 @@ loop158:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop158
+	JGT loop160
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop156
+	JGT loop158
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -4604,15 +4676,15 @@ loop158:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop155
-next154:
+	JGT loop157
+next156:
 	ADDQ $256, 0(SP)
 	SUBQ $64, 8(SP)
 	CMPQ 8(SP), $48
-	JGT loop153
-skip152:
+	JGT loop155
+skip154:
 	CMPQ 8(SP), $32
-	JLE skip160
+	JLE skip162
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), BX
@@ -4623,7 +4695,7 @@ skip152:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop162:
+loop164:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4631,14 +4703,14 @@ loop162:
 	MOVQ (multiplyPairsArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R8
-loop163:
+loop165:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip164
+	JGE skip166
 	MOVQ R8, R9
-skip164:
+skip166:
 	SUBQ R9, R8
-loop165:
+loop167:
 	VMOVUPS 0(DX), Z3
 	VMOVUPS 64(DX), Z4
 	VMOVUPS 128(DX), Z5
@@ -4650,10 +4722,10 @@ loop165:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop165
+	JGT loop167
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop163
+	JGT loop165
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -4664,12 +4736,12 @@ loop165:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop162
-next161:
-	JMP done159
-skip160:
+	JGT loop164
+next163:
+	JMP done161
+skip162:
 	CMPQ 8(SP), $16
-	JLE skip166
+	JLE skip168
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), BX
@@ -4680,21 +4752,21 @@ skip160:
 	MOVQ CX, 24(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 32(SP)
-loop168:
+loop170:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ 16(SP), CX
 	MOVQ (multiplyPairsArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R8
-loop169:
+loop171:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip170
+	JGE skip172
 	MOVQ R8, R9
-skip170:
+skip172:
 	SUBQ R9, R8
-loop171:
+loop173:
 	VMOVUPS 0(DX), Z2
 	VMOVUPS 64(DX), Z3
 	VBROADCASTSS 0(CX), Z4
@@ -4704,10 +4776,10 @@ loop171:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop171
+	JGT loop173
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop169
+	JGT loop171
 	MOVQ 24(SP), CX
 	VMOVUPS Z0, 0(CX)
 	VMOVUPS Z1, 64(CX)
@@ -4717,12 +4789,12 @@ loop171:
 	ADDQ AX, 16(SP)
 	SUBQ $1, 32(SP)
 	CMPQ 32(SP), $0
-	JGT loop168
-next167:
-	JMP done159
-skip166:
+	JGT loop170
+next169:
+	JMP done161
+skip168:
 	CMPQ 8(SP), $0
-	JLE skip172
+	JLE skip174
 	MOVQ (multiplyPairsArgs_aRowStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_aDepthStep+0)(DI), SI
 	MOVQ (multiplyPairsArgs_bStride+0)(DI), BX
@@ -4733,20 +4805,20 @@ skip166:
 	MOVQ CX, 16(SP)
 	MOVQ (multiplyPairsArgs_tiles+0)(DI), AX
 	MOVQ AX, 24(SP)
-loop174:
+loop176:
 	VXORPS Z0, Z0, Z0
 	MOVQ 8(SP), CX
 	MOVQ (multiplyPairsArgs_b+0)(DI), DX
 	ADDQ 0(SP), DX
 	MOVQ (multiplyPairsArgs_depth+0)(DI), R8
-loop175:
+loop177:
 	MOVQ (multiplyPairsArgs_run+0)(DI), R9
 	CMPQ R8, R9
-	JGE skip176
+	JGE skip178
 	MOVQ R8, R9
-skip176:
+skip178:
 	SUBQ R9, R8
-loop177:
+loop179:
 	VMOVUPS 0(DX), Z1
 	VBROADCASTSS 0(CX), Z2
 	LONG $0x486ef262; WORD $0xc152 // VDPBF16PS Z1, Z2, Z0
@@ -4754,10 +4826,10 @@ loop177:
 	ADDQ BX, DX
 	SUBQ $1, R9
 	CMPQ R9, $0
-	JGT loop177
+	JGT loop179
 	ADDQ (multiplyPairsArgs_aRunJump+0)(DI), CX
 	CMPQ R8, $0
-	JGT loop175
+	JGT loop177
 	MOVQ 16(SP), CX
 	VMOVUPS Z0, 0(CX)
 	ADDQ (multiplyPairsArgs_cStride+0)(DI), CX
@@ -4766,13 +4838,13 @@ loop177:
 	ADDQ AX, 8(SP)
 	SUBQ $1, 24(SP)
 	CMPQ 24(SP), $0
-	JGT loop174
-next173:
-	JMP done159
-skip172:
-done159:
+	JGT loop176
+next175:
+	JMP done161
+skip174:
+done161:
 	JMP done1
-skip151:
+skip153:
 done1:
 	VZEROUPPER
 	RET

@@ -97,7 +97,23 @@ skip10:
 skip11:
 	MOVD R20, R22
 	MOVD (Ahead_writes+queue_stretches+stretch_pace+0)(R20), R20
-loop12:
+	MOVD (multiplyArgs_ahead+0)(R0), R23
+	MOVD (Ahead_later+queue_current+0)(R23), R16
+	ADD R16, R23
+	MOVD (Ahead_later+queue_stretches+stretch_at+0)(R23), R24
+	MOVD (Ahead_later+queue_stretches+stretch_end+0)(R23), R16
+	CMP R16, R24
+	BLT skip12
+	ADD $24, R23
+	MOVD (multiplyArgs_ahead+0)(R0), R24
+	SUB R24, R23
+	MOVD R23, (Ahead_later+queue_current+0)(R24)
+	ADD R24, R23
+	MOVD (Ahead_later+queue_stretches+stretch_at+0)(R23), R24
+skip12:
+	MOVD R23, R25
+	MOVD (Ahead_later+queue_stretches+stretch_pace+0)(R23), R23
+loop13:
 	FMOVQ 0(R11), F24
 	FMOVQ 16(R11), F25
 	FMOVQ 32(R11), F26
@@ -140,18 +156,20 @@ loop12:
 	ADD R4, R10
 	ADD R5, R11
 	PRFM 0(R15), PLDL2KEEP
-	ADD $64, R15, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 0(R21), PSTL2KEEP
 	ADD R14, R15
+	PRFM 0(R21), PSTL2KEEP
 	ADD R20, R21
+	PRFM 0(R24), PLDL2KEEP
+	ADD R23, R24
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop12
+	BGT loop13
 	MOVD R19, R19
 	MOVD R15, (Ahead_reads+queue_stretches+stretch_at+0)(R19)
 	MOVD R22, R22
 	MOVD R21, (Ahead_writes+queue_stretches+stretch_at+0)(R22)
+	MOVD R25, R25
+	MOVD R24, (Ahead_later+queue_stretches+stretch_at+0)(R25)
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
@@ -211,7 +229,7 @@ skip6:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop13:
+loop14:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -244,14 +262,14 @@ loop13:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop14:
+loop15:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip15
+	BGE skip16
 	MOVD R12, R13
-skip15:
+skip16:
 	SUB R13, R12
-loop16:
+loop17:
 	FMOVQ 0(R11), F24
 	FMOVQ 16(R11), F25
 	FMOVQ 32(R11), F26
@@ -295,13 +313,13 @@ loop16:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop16
+	BGT loop17
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop14
+	BGT loop15
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -344,27 +362,27 @@ loop16:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop13
+	BGT loop14
 next5:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
 	BGT loop4
 skip3:
-done17:
+done18:
 	B done1
 skip2:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $5, R1
-	BNE skip18
+	BNE skip19
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip19
-loop20:
+	BLE skip20
+loop21:
 	MOVD (multiplyArgs_ahead+0)(R0), R3
 	CMP $0, R3
-	BLE skip22
+	BLE skip23
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
@@ -373,7 +391,7 @@ loop20:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop23:
+loop24:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -402,12 +420,12 @@ loop23:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop24:
+loop25:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip25
+	BGE skip26
 	MOVD R12, R13
-skip25:
+skip26:
 	SUB R13, R12
 	MOVD (multiplyArgs_ahead+0)(R0), R14
 	MOVD (Ahead_reads+queue_current+0)(R14), R16
@@ -415,14 +433,14 @@ skip25:
 	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
 	MOVD (Ahead_reads+queue_stretches+stretch_end+0)(R14), R16
 	CMP R16, R15
-	BLT skip26
+	BLT skip27
 	ADD $24, R14
 	MOVD (multiplyArgs_ahead+0)(R0), R15
 	SUB R15, R14
 	MOVD R14, (Ahead_reads+queue_current+0)(R15)
 	ADD R15, R14
 	MOVD (Ahead_reads+queue_stretches+stretch_at+0)(R14), R15
-skip26:
+skip27:
 	MOVD R14, R19
 	MOVD (Ahead_reads+queue_stretches+stretch_pace+0)(R14), R14
 	MOVD (multiplyArgs_ahead+0)(R0), R20
@@ -431,17 +449,33 @@ skip26:
 	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
 	MOVD (Ahead_writes+queue_stretches+stretch_end+0)(R20), R16
 	CMP R16, R21
-	BLT skip27
+	BLT skip28
 	ADD $24, R20
 	MOVD (multiplyArgs_ahead+0)(R0), R21
 	SUB R21, R20
 	MOVD R20, (Ahead_writes+queue_current+0)(R21)
 	ADD R21, R20
 	MOVD (Ahead_writes+queue_stretches+stretch_at+0)(R20), R21
-skip27:
+skip28:
 	MOVD R20, R22
 	MOVD (Ahead_writes+queue_stretches+stretch_pace+0)(R20), R20
-loop28:
+	MOVD (multiplyArgs_ahead+0)(R0), R23
+	MOVD (Ahead_later+queue_current+0)(R23), R16
+	ADD R16, R23
+	MOVD (Ahead_later+queue_stretches+stretch_at+0)(R23), R24
+	MOVD (Ahead_later+queue_stretches+stretch_end+0)(R23), R16
+	CMP R16, R24
+	BLT skip29
+	ADD $24, R23
+	MOVD (multiplyArgs_ahead+0)(R0), R24
+	SUB R24, R23
+	MOVD R23, (Ahead_later+queue_current+0)(R24)
+	ADD R24, R23
+	MOVD (Ahead_later+queue_stretches+stretch_at+0)(R23), R24
+skip29:
+	MOVD R23, R25
+	MOVD (Ahead_later+queue_stretches+stretch_pace+0)(R23), R23
+loop30:
 	FMOVQ 0(R11), F20
 	FMOVQ 16(R11), F21
 	FMOVQ 32(R11), F22
@@ -478,24 +512,26 @@ loop28:
 	ADD R4, R10
 	ADD R5, R11
 	PRFM 0(R15), PLDL2KEEP
-	ADD $64, R15, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 0(R21), PSTL2KEEP
 	ADD R14, R15
+	PRFM 0(R21), PSTL2KEEP
 	ADD R20, R21
+	PRFM 0(R24), PLDL2KEEP
+	ADD R23, R24
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop28
+	BGT loop30
 	MOVD R19, R19
 	MOVD R15, (Ahead_reads+queue_stretches+stretch_at+0)(R19)
 	MOVD R22, R22
 	MOVD R21, (Ahead_writes+queue_stretches+stretch_at+0)(R22)
+	MOVD R25, R25
+	MOVD R24, (Ahead_later+queue_stretches+stretch_at+0)(R25)
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop24
+	BGT loop25
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -532,9 +568,9 @@ loop28:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop23
-	B next21
-skip22:
+	BGT loop24
+	B next22
+skip23:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
@@ -543,7 +579,7 @@ skip22:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop29:
+loop31:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -572,14 +608,14 @@ loop29:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop30:
+loop32:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip31
+	BGE skip33
 	MOVD R12, R13
-skip31:
+skip33:
 	SUB R13, R12
-loop32:
+loop34:
 	FMOVQ 0(R11), F20
 	FMOVQ 16(R11), F21
 	FMOVQ 32(R11), F22
@@ -617,13 +653,13 @@ loop32:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop32
+	BGT loop34
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop30
+	BGT loop32
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -660,24 +696,24 @@ loop32:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop29
-next21:
+	BGT loop31
+next22:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop20
-skip19:
-done33:
+	BGT loop21
+skip20:
+done35:
 	B done1
-skip18:
+skip19:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $4, R1
-	BNE skip34
+	BNE skip36
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip35
-loop36:
+	BLE skip37
+loop38:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
@@ -686,7 +722,7 @@ loop36:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop38:
+loop40:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -711,14 +747,14 @@ loop38:
 	MOVD (multiplyArgs_b+0)(R0), R11
 	ADD R1, R11
 	MOVD (multiplyArgs_depth+0)(R0), R12
-loop39:
+loop41:
 	MOVD (multiplyArgs_run+0)(R0), R13
 	CMP R13, R12
-	BGE skip40
+	BGE skip42
 	MOVD R12, R13
-skip40:
+skip42:
 	SUB R13, R12
-loop41:
+loop43:
 	FMOVQ 0(R11), F16
 	FMOVQ 16(R11), F17
 	FMOVQ 32(R11), F18
@@ -750,13 +786,13 @@ loop41:
 	ADD R5, R11
 	SUB $1, R13
 	CMP $0, R13
-	BGT loop41
+	BGT loop43
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R10
 	CMP $0, R12
-	BGT loop39
+	BGT loop41
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -787,24 +823,24 @@ loop41:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop38
-next37:
+	BGT loop40
+next39:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop36
-skip35:
-done42:
+	BGT loop38
+skip37:
+done44:
 	B done1
-skip34:
+skip36:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $3, R1
-	BNE skip43
+	BNE skip45
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip44
-loop45:
+	BLE skip46
+loop47:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
@@ -813,7 +849,7 @@ loop45:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop47:
+loop49:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -830,14 +866,14 @@ loop47:
 	MOVD (multiplyArgs_b+0)(R0), R10
 	ADD R1, R10
 	MOVD (multiplyArgs_depth+0)(R0), R11
-loop48:
+loop50:
 	MOVD (multiplyArgs_run+0)(R0), R12
 	CMP R12, R11
-	BGE skip49
+	BGE skip51
 	MOVD R11, R12
-skip49:
+skip51:
 	SUB R12, R11
-loop50:
+loop52:
 	FMOVQ 0(R10), F12
 	FMOVQ 16(R10), F13
 	FMOVQ 32(R10), F14
@@ -863,11 +899,11 @@ loop50:
 	ADD R5, R10
 	SUB $1, R12
 	CMP $0, R12
-	BGT loop50
+	BGT loop52
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	CMP $0, R11
-	BGT loop48
+	BGT loop50
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -892,24 +928,24 @@ loop50:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop47
-next46:
+	BGT loop49
+next48:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop45
-skip44:
-done51:
+	BGT loop47
+skip46:
+done53:
 	B done1
-skip43:
+skip45:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $2, R1
-	BNE skip52
+	BNE skip54
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip53
-loop54:
+	BLE skip55
+loop56:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R4
 	MOVD (multiplyArgs_bStride+0)(R0), R5
@@ -918,7 +954,7 @@ loop54:
 	ADD R1, R7
 	MOVD R7, R7
 	MOVD (multiplyArgs_tiles+0)(R0), R8
-loop56:
+loop58:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -931,14 +967,14 @@ loop56:
 	MOVD (multiplyArgs_b+0)(R0), R10
 	ADD R1, R10
 	MOVD (multiplyArgs_depth+0)(R0), R11
-loop57:
+loop59:
 	MOVD (multiplyArgs_run+0)(R0), R12
 	CMP R12, R11
-	BGE skip58
+	BGE skip60
 	MOVD R11, R12
-skip58:
+skip60:
 	SUB R12, R11
-loop59:
+loop61:
 	FMOVQ 0(R10), F8
 	FMOVQ 16(R10), F9
 	FMOVQ 32(R10), F10
@@ -958,11 +994,11 @@ loop59:
 	ADD R5, R10
 	SUB $1, R12
 	CMP $0, R12
-	BGT loop59
+	BGT loop61
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R9
 	CMP $0, R11
-	BGT loop57
+	BGT loop59
 	MOVD R7, R9
 	FMOVQ F0, 0(R9)
 	FMOVQ F1, 16(R9)
@@ -981,24 +1017,24 @@ loop59:
 	ADD R16, R6
 	SUB $1, R8
 	CMP $0, R8
-	BGT loop56
-next55:
+	BGT loop58
+next57:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop54
-skip53:
-done60:
+	BGT loop56
+skip55:
+done62:
 	B done1
-skip52:
+skip54:
 	MOVD (multiplyArgs_height+0)(R0), R1
 	CMP $1, R1
-	BNE skip61
+	BNE skip63
 	MOVD $0, R1
 	MOVD (multiplyArgs_cols+0)(R0), R2
 	CMP $0, R2
-	BLE skip62
-loop63:
+	BLE skip64
+loop65:
 	MOVD (multiplyArgs_aRowStep+0)(R0), R3
 	MOVD (multiplyArgs_aDepthStep+0)(R0), R3
 	MOVD (multiplyArgs_bStride+0)(R0), R4
@@ -1007,7 +1043,7 @@ loop63:
 	ADD R1, R6
 	MOVD R6, R6
 	MOVD (multiplyArgs_tiles+0)(R0), R7
-loop65:
+loop67:
 	WORD $0x6e201c00 // EOR V0, V0, V0
 	WORD $0x6e211c21 // EOR V1, V1, V1
 	WORD $0x6e221c42 // EOR V2, V2, V2
@@ -1016,14 +1052,14 @@ loop65:
 	MOVD (multiplyArgs_b+0)(R0), R9
 	ADD R1, R9
 	MOVD (multiplyArgs_depth+0)(R0), R10
-loop66:
+loop68:
 	MOVD (multiplyArgs_run+0)(R0), R11
 	CMP R11, R10
-	BGE skip67
+	BGE skip69
 	MOVD R10, R11
-skip67:
+skip69:
 	SUB R11, R10
-loop68:
+loop70:
 	FMOVQ 0(R9), F4
 	FMOVQ 16(R9), F5
 	FMOVQ 32(R9), F6
@@ -1037,11 +1073,11 @@ loop68:
 	ADD R4, R9
 	SUB $1, R11
 	CMP $0, R11
-	BGT loop68
+	BGT loop70
 	MOVD (multiplyArgs_aRunJump+0)(R0), R16
 	ADD R16, R8
 	CMP $0, R10
-	BGT loop66
+	BGT loop68
 	MOVD R6, R8
 	FMOVQ F0, 0(R8)
 	FMOVQ F1, 16(R8)
@@ -1054,16 +1090,16 @@ loop68:
 	ADD R16, R5
 	SUB $1, R7
 	CMP $0, R7
-	BGT loop65
-next64:
+	BGT loop67
+next66:
 	ADD $64, R1
 	SUB $16, R2
 	CMP $0, R2
-	BGT loop63
-skip62:
-done69:
+	BGT loop65
+skip64:
+done71:
 	B done1
-skip61:
+skip63:
 done1:
 	RET
 

@@ -8,7 +8,8 @@ import (
 	"unsafe"
 )
 
-const hugePage = 2 << 20
+// HugePage is the size in bytes from which arrays are put on huge pages.
+const HugePage = 2 << 20
 
 // Limit is the most memory, in bytes, that this process can count on: the
 // least of the machine's memory, its container's limit and GOMEMLIMIT.
@@ -31,19 +32,19 @@ func Size(bytes int64) string {
 // Bytes is make([]byte, n) on huge pages where the system offers them: filling
 // it takes one page fault for every 2 MB instead of 512.
 func Bytes(n int) []byte {
-	if n < hugePage {
+	if n < HugePage {
 		return make([]byte, n)
 	}
 	// The slack for alignment is never touched, so it costs no memory.
-	block := make([]byte, n+hugePage)
-	block = block[-uintptr(unsafe.Pointer(&block[0]))&(hugePage-1):][:n:n]
-	adviseHugePages(block[:n&^(hugePage-1)])
+	block := make([]byte, n+HugePage)
+	block = block[-uintptr(unsafe.Pointer(&block[0]))&(HugePage-1):][:n:n]
+	adviseHugePages(block[:n&^(HugePage-1)])
 	return block
 }
 
 // Floats is Bytes for float32.
 func Floats(n int) []float32 {
-	if n*4 < hugePage {
+	if n*4 < HugePage {
 		return make([]float32, n)
 	}
 	return unsafe.Slice((*float32)(unsafe.Pointer(&Bytes(n * 4)[0])), n)

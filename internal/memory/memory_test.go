@@ -16,7 +16,7 @@ func TestLimitFollowsGoMemLimit(t *testing.T) {
 func TestLargeArraysStartOnAHugePage(t *testing.T) {
 	const n = 3<<20 + 1
 	values := Floats(n)
-	if len(values) != n || values[n-1] != 0 || uintptr(unsafe.Pointer(&values[0]))%hugePage != 0 {
+	if len(values) != n || values[n-1] != 0 || uintptr(unsafe.Pointer(&values[0]))%HugePage != 0 {
 		t.Errorf("%d values at %p", len(values), values)
 	}
 }

@@ -17,6 +17,13 @@ func (p *pass) lookOut(nextInputs *kernel.Panels) {
 	p.ahead.Write(nextInputs.Panel(p.slab).Flat())
 }
 
+// lookOn asks for the examples that this thread is likely to take next.
+func (p *pass) lookOn(examples Examples, picks []int32) {
+	for _, pick := range picks {
+		p.ahead.ReadLater(examples.Memory(pick))
+	}
+}
+
 // lookUp comes before the sums of a layer's units up to end, and asks for the next weights.
 func (p *pass) lookUp(layer, panel, end int) {
 	switch l := &p.shared[layer]; {

@@ -1,6 +1,8 @@
 package network
 
 import (
+	"slices"
+
 	"nnc/internal/kernel"
 	"nnc/internal/team"
 )
@@ -21,7 +23,7 @@ type batchLearner struct {
 	otherInputs kernel.Panels
 
 	slabJob, patchJob team.Job
-	picks             []int32
+	picks, toCome     []int32 // this batch, and all from it on
 	step              *Step
 }
 
@@ -109,25 +111,31 @@ func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
 
 // cutPatches lists the patches, and returns where each thread's share of about equal work ends.
 func (b *batchLearner) cutPatches(threads int) []int {
-	var work []int // up to the end of each patch
-	total := 0
 	for i, l := range b.shared {
-		rows := patchRows
+		rows, first := patchRows, len(b.patches)
 		if b.MaxNorm > 0 {
 			rows = l.weights.Rows // a neuron's length needs all its weights
 		}
 		for panel := range l.weights.Count() {
 			for from := 0; from < l.weights.Rows; from += rows {
-				to := min(from+rows, l.weights.Rows)
-				b.patches = append(b.patches, patch{i, panel, from, to})
-				cost := (to - from) * kernel.Padded(l.weights.Panel(panel).Cols())
-				if !l.half {
-					cost *= 2
-				}
-				total += cost
-				work = append(work, total-cost/2)
+				b.patches = append(b.patches, patch{i, panel, from, min(from+rows, l.weights.Rows)})
 			}
 		}
+		// A share that cuts across the longer side needs less of what other threads wrote.
+		if l.layer.inputs > l.units {
+			slices.SortStableFunc(b.patches[first:], func(p, q patch) int { return p.from - q.from })
+		}
+	}
+	var work []int // up to the middle of each patch
+	total := 0
+	for _, p := range b.patches {
+		l := &b.shared[p.layer]
+		cost := (p.to - p.from) * kernel.Padded(l.weights.Panel(p.panel).Cols())
+		if !l.half {
+			cost *= 2
+		}
+		work = append(work, total+cost/2)
+		total += cost
 	}
 	ends := make([]int, threads)
 	for i, middle := range work {
@@ -141,7 +149,8 @@ func (b *batchLearner) cutPatches(threads int) []int {
 func (b *batchLearner) Learn(crew *team.Team, picks []int32, steps []Step) float64 {
 	var loss float64
 	for i := range steps {
-		b.step, b.picks = &steps[i], picks[i*b.BatchSize:min((i+1)*b.BatchSize, len(picks))]
+		b.step, b.toCome = &steps[i], picks[i*b.BatchSize:]
+		b.picks = b.toCome[:min(b.BatchSize, len(b.toCome))]
 		b.shared[0].inputs, b.otherInputs = b.otherInputs, b.shared[0].inputs
 		crew.Run(&b.slabJob, (len(b.picks)+b.width-1)/b.width)
 		crew.Run(&b.patchJob, len(b.patches))
@@ -157,6 +166,8 @@ func (b *batchLearner) doSlab(thread, slab int) {
 	p.noise = noise{b.Dropout, b.step.Noise}
 	if p.ahead != nil {
 		p.lookOut(&b.otherInputs)
+		next := b.toCome[min(b.BatchSize+p.first, len(b.toCome)):]
+		p.lookOn(b.Examples, next[:min(b.width, len(next))])
 	}
 	p.staged.fill(b.Examples, b.picks[p.first:][:p.examples], 0)
 	p.forward()

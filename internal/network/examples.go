@@ -18,6 +18,8 @@ type Examples interface {
 	// Fill writes every input and target of example picks[i] to row i. It gets at most BlockRows picks,
 	// from several goroutines at once, and must not allocate.
 	Fill(picks []int32, into Batch)
+	// Memory returns the bulk of what Fill reads for an example, so that it can be fetched in good time.
+	Memory(pick int32) []float32
 }
 
 // newBatch returns a batch whose input rows are followed by the constant 1, and then by zeros.

@@ -29,8 +29,8 @@ type Step struct {
 // A Learner changes a network's weights, on the calling goroutine and its team, without allocating.
 // Between calls it holds nothing but the network's memory, so how steps are grouped changes no bit.
 type Learner interface {
-	// Learn takes one step for each batch of the picks, of which only the last may be short, and returns
-	// the sum of their weighted losses, each as it was before its step.
+	// Learn takes the steps, on one batch of the picks each, and returns the sum of the weighted losses,
+	// each as it was before its step. Picks may run short in the last step, or be left over.
 	Learn(crew *team.Team, picks []int32, steps []Step) float64
 	// Reload must follow a change that the learner did not make to the weights.
 	Reload()

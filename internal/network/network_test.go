@@ -19,6 +19,8 @@ type table struct {
 
 func (t table) Len() int { return t.inputs.Rows }
 
+func (t table) Memory(pick int32) []float32 { return t.inputs.Row(int(pick)) }
+
 func (t table) Fill(picks []int32, into Batch) {
 	for i, pick := range picks {
 		copy(into.Inputs.Row(i), t.inputs.Row(int(pick)))

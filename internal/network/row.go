@@ -61,7 +61,7 @@ func (r *rowLearner) Learn(_ *team.Team, picks []int32, steps []Step) float64 {
 	for i := range steps {
 		row := i % stagedRows
 		if row == 0 {
-			batch = r.staged.fill(r.Examples, picks[i:min(i+stagedRows, len(picks))], i%(2*stagedRows))
+			batch = r.staged.fill(r.Examples, picks[i:min(i+stagedRows, len(steps))], i%(2*stagedRows))
 		}
 		inputs := batch.Inputs.Data[row*batch.Inputs.Stride:]
 		r.forward(i%2, rule, previous, inputs, noise{r.Dropout, steps[i].Noise})

@@ -14,6 +14,8 @@ type table struct{ inputs, targets kernel.Matrix }
 
 func (t table) Len() int { return t.inputs.Rows }
 
+func (t table) Memory(pick int32) []float32 { return t.inputs.Row(int(pick)) }
+
 func (t table) Fill(picks []int32, into network.Batch) {
 	for i, pick := range picks {
 		if i+1 < len(picks) {

@@ -151,7 +151,7 @@ func (t *Trainer) burst(crew *team.Team) Progress {
 		steps[i].Rule = t.nextRule()
 	}
 	seen := min((done+len(steps))*t.BatchSize, len(t.order))
-	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:seen], steps)
+	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:], steps)
 	return Progress{
 		Epoch:     Epoch{Number: epoch, TrainLoss: s.EpochLoss / float64(seen), ValidationLoss: math.NaN(), Rate: rate},
 		EpochDone: seen == len(t.order),

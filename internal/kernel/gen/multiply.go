@@ -99,18 +99,17 @@ func (t tile) eachRun(rows []*scalar, fetch bool, body func()) {
 	})
 }
 
-// fetching counts down a run while it works through both queues of the Ahead.
+// fetching counts down a run while it works through the queues of the Ahead.
 func (t tile) fetching(run *scalar, body func()) {
-	reads, writes := t.openQueue("reads"), t.openQueue("writes")
+	queues := []queue{t.openQueue("reads"), t.openQueue("writes"), t.openQueue("later")}
 	t.countDown(run, 1, func() {
 		body()
-		t.prefetch(at(reads.next), false)
-		t.prefetch(at(reads.next).plus(64), false)
-		t.prefetch(at(writes.next), true)
-		t.advance(reads.next, reads.pace)
-		t.advance(writes.next, writes.pace)
+		for _, q := range queues {
+			t.prefetch(at(q.next), q.name == "writes")
+			t.advance(q.next, q.pace)
+		}
 	})
-	for _, q := range []queue{reads, writes} {
+	for _, q := range queues {
 		t.save(q.field(t.scalar(q.stretch), "at"), q.next)
 	}
 }
