@@ -74,14 +74,7 @@ func (a *app) newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetUsageFunc(printUsage)
 	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		a.newTrainCommand(),
-		a.newTestCommand(),
-		a.newPredictCommand(),
-		a.newPerceptronCommand(),
-		a.newInspectCommand(),
-		a.newInitCommand(),
-	)
+	root.AddCommand(a.commands()...)
 	return root
 }
 

@@ -4,13 +4,20 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 )
 
-// Perceptron names the defaults of the perceptron command, which takes no preset.
-const Perceptron = "perceptron"
+// The presets, and the name of the defaults of the perceptron command, which takes none.
+const (
+	Auto       = "auto"
+	Best       = "best"
+	Plain      = "plain"
+	Classic    = "classic"
+	Perceptron = "perceptron"
+)
 
 // An Error is a mistake in the settings or on the command line, as opposed to a failure of the job.
 type Error struct{ error }
@@ -79,6 +86,9 @@ func Load(flags *pflag.FlagSet, preset string) (*Settings, error) {
 		}
 	}
 	if preset == "" {
+		if !s.IsSet("preset") && slices.ContainsFunc([]string{"hidden", "activation", "optimizer"}, s.IsSet) {
+			s.Preset = Plain
+		}
 		preset = s.Preset
 	}
 	s.applyDefaults(preset)
@@ -108,6 +118,9 @@ func (s *Settings) apply(d definition, value given) error {
 
 func (s *Settings) applyDefaults(preset string) {
 	for _, d := range definitions() {
+		if d.key == "preset" && s.Preset != "" {
+			continue
+		}
 		if values := d.items(d.fallback(preset)); len(values) > 0 && !s.IsSet(d.key) {
 			if err := d.assign(s, values); err != nil {
 				panic(fmt.Sprintf("the default of %s %v", d.key, err))

@@ -19,6 +19,8 @@ type Run struct {
 	BestEpoch int
 	Stop      train.Reason
 	Precision network.Precision
+	// OutOfFold is, for an ensemble, the answers for training rows by the members that did not train on them.
+	OutOfFold *model.Outcomes
 }
 
 // trainMembers gives a model that has its encoder and targets its trained networks. It goes on
@@ -36,7 +38,22 @@ func (j *Job) trainMembers(ctx context.Context, m *model.Model, t *data.Table, s
 		net.Initialize(network.Init(s.Init), s.InitGain, s.Seed)
 		m.Members = []model.Member{{Spec: spec, Weight: 1, Network: net}}
 	}
-	return runTrainer(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options, j.Reporter.Training)
+	return j.trainOne(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options, j.Reporter.Training)
+}
+
+// trainOne returns the record so far even when it fails.
+func (j *Job) trainOne(ctx context.Context, net *network.Network, training, validation network.Examples, o train.Options, observe func(Progress)) (*Run, error) {
+	trainer, err := train.New(net, training, validation, o)
+	if err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	err = j.runTrainer(ctx, 0, trainer, func(p train.Progress) { observe(Progress{Progress: p, Epochs: o.Epochs, Elapsed: time.Since(start)}) })
+	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
+		err = divergence(diverged, o.LearningRate)
+	}
+	state := trainer.State()
+	return &Run{History: state.History, BestEpoch: state.BestEpoch, Stop: state.Stop, Precision: trainer.Precision()}, err
 }
 
 func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table) error {
@@ -49,21 +66,6 @@ func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table)
 			spec.Parameters(), memory.Size(need), memory.Size(max(room, 0)))
 	}
 	return nil
-}
-
-// runTrainer returns the record so far even when it fails.
-func runTrainer(ctx context.Context, net *network.Network, training, validation network.Examples, o train.Options, observe func(Progress)) (*Run, error) {
-	trainer, err := train.New(net, training, validation, o)
-	if err != nil {
-		return nil, err
-	}
-	start := time.Now()
-	err = trainer.Run(ctx, func(p train.Progress) { observe(Progress{Progress: p, Epochs: o.Epochs, Elapsed: time.Since(start)}) })
-	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
-		err = divergence(diverged, o.LearningRate)
-	}
-	state := trainer.State()
-	return &Run{state.History, state.BestEpoch, state.Stop, trainer.Precision()}, err
 }
 
 func divergence(cause error, rate float64) error {

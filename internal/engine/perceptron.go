@@ -106,7 +106,7 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	run, err := runTrainer(ctx, net, training, validation, options, func(p Progress) {
+	run, err := j.trainOne(ctx, net, training, validation, options, func(p Progress) {
 		if pocket && p.EpochDone {
 			p.TrainLoss, p.ValidationLoss = p.ValidationLoss, math.NaN()
 		}

@@ -51,7 +51,7 @@ func completeRecipe(s *config.Settings, rows int, validated bool) {
 		rate := map[string]float64{"sgd": 0.05, "momentum": 0.05, "rmsprop": 0.002, "adam": 0.003}[s.Optimizer]
 		s.LearningRate = rate * math.Sqrt(min(1, float64(s.BatchSize)/32)) // a small batch gives a noisy gradient
 	}
-	if s.Preset == "auto" && validated && !s.IsSet("patience") {
+	if s.Preset != config.Classic && s.Preset != config.Perceptron && validated && !s.IsSet("patience") {
 		s.Patience = max(10, s.Epochs/4)
 	}
 }

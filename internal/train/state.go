@@ -1,6 +1,9 @@
 package train
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // State is everything that a run has done. With the options and the examples, it decides all that follows.
 type State struct {
@@ -21,6 +24,13 @@ type State struct {
 	// LastGain is the last epoch that improved by MinDelta on the gain before it.
 	LastGain int
 	Stop     Reason
+}
+
+// Clone returns a copy that later steps do not change.
+func (s *State) Clone() *State {
+	c := *s
+	c.Memory, c.Best, c.History = slices.Clone(s.Memory), slices.Clone(s.Best), slices.Clone(s.History)
+	return &c
 }
 
 // An Epoch is the figures of one pass over the examples.
