@@ -1,0 +1,85 @@
+package data_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"nnc/internal/data"
+)
+
+func deal(table *data.Table, o data.SplitOptions, count int, salt uint64) data.Folds {
+	return data.NewFolder(table, table.RowsWith(nil), o).Deal(count, salt)
+}
+
+func TestFoldsShareOutEachClass(t *testing.T) {
+	table := load(t, nil, customerHeader, customers(0, 1000)...)
+	classes, _ := data.FindClasses(table, nil, 2, 10)
+	folds := deal(table, stratified, 7, 0)
+	for fold := range folds.Count {
+		outside, inside := folds.Apart(fold)
+		counts := classes.Count(table, inside)
+		if len(inside) < 142 || len(inside) > 143 || len(outside)+len(inside) != 1000 || counts[1] < 14 || counts[1] > 15 {
+			t.Errorf("fold %d has %v of each class, and leaves %d rows", fold, counts, len(outside))
+		}
+	}
+}
+
+func TestFoldsFollowTheSaltAndNotTheOrder(t *testing.T) {
+	grouped := data.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}
+	for _, o := range []data.SplitOptions{stratified, grouped, {Columns: []int{0}}} {
+		lines := append(customers(0, 300), customers(0, 40)...)
+		firstFold := func(salt uint64) []float64 {
+			table := load(t, nil, customerHeader, lines...)
+			_, inside := deal(table, o, 3, salt).Apart(0)
+			return sortedValues(table, inside, 0)
+		}
+		before := firstFold(1)
+		slices.Reverse(lines)
+		if !slices.Equal(before, firstFold(1)) || slices.Equal(before, firstFold(2)) {
+			t.Errorf("%+v: a fold must change with the salt alone", o)
+		}
+	}
+}
+
+func TestAGroupStaysInOneFold(t *testing.T) {
+	table := load(t, nil, customerHeader, customers(0, 1000)...) // 5 of the 50 customers hold the rare class
+	classes, _ := data.FindClasses(table, nil, 2, 10)
+	folds := deal(table, data.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}, 5, 0)
+	for row, fold := range folds.Of {
+		if fold != folds.Of[row%50] {
+			t.Fatalf("customer %d is in two folds", row%50)
+		}
+	}
+	for fold := range folds.Count {
+		if _, inside := folds.Apart(fold); !slices.Equal(classes.Count(table, inside), []int{180, 20}) {
+			t.Errorf("fold %d has %v of each class", fold, classes.Count(table, inside))
+		}
+	}
+}
+
+func TestOrderedFoldsAreBlocks(t *testing.T) {
+	table := load(t, nil, customerHeader, customers(0, 7)...)
+	if got := deal(table, data.SplitOptions{Ordered: true}, 3, 9).Of; !slices.Equal(got, []int32{0, 0, 0, 1, 1, 2, 2}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func BenchmarkFolds(b *testing.B) {
+	var text strings.Builder
+	for i := range 1_000_000 {
+		fmt.Fprintf(&text, "%d.5,%d,%d\n", i, i%5000, i%3)
+	}
+	table, err := data.Read(b.Context(), "-", data.Options{Stdin: strings.NewReader(text.String())})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, o := range map[string]data.SplitOptions{"stratified": stratified, "grouped": {Columns: []int{1}, Grouped: true}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				deal(table, o, 5, 0)
+			}
+		})
+	}
+}
