@@ -16,6 +16,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/engine"
+	"nnc/internal/gate"
 	"nnc/internal/report"
 	"nnc/internal/suggest"
 )
@@ -26,6 +27,7 @@ var version string
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	exitGate   = 3
 	exitSignal = 128 // plus the signal's number
 )
 
@@ -50,6 +52,9 @@ func run(args []string) int {
 	a.terminal.Fail(err)
 	if stop, ok := errors.AsType[stopped](err); ok {
 		return stop.exitCode()
+	}
+	if errors.As(err, new(gate.Failed)) {
+		return exitGate
 	}
 	if !a.started || errors.As(err, new(config.Error)) || errors.As(err, new(*data.SettingError)) {
 		return exitUsage

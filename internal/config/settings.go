@@ -7,7 +7,7 @@
 //	perceptron  the default for the perceptron command, where it differs
 //	range       the numbers allowed, as an interval: [0,1) or (0,)
 //	choices     the words allowed
-//	as          "path" for a file name, "columns" for column names or numbers
+//	as          "path" for a file name, "columns" for column names or numbers, "gates" for bounds on metrics
 //	help        one line for --help, the reference page and written configs
 package config
 
@@ -21,6 +21,7 @@ type Settings struct {
 	Split
 	Network
 	Training
+	Gates
 	Search
 	Running
 
@@ -65,6 +66,11 @@ type Split struct {
 	ValidationFraction float64 `key:"validation_fraction" default:"0.1" classic:"0" perceptron:"0" range:"[0,1)" help:"share of the rows held out to choose the best epoch"`
 	Order              string  `key:"split" default:"shuffled" choices:"shuffled ordered" help:"hold out rows from all over the file, or its last rows"`
 	Group              string  `key:"group" as:"columns" help:"column, such as a customer number, whose equal values stay on one side of the split"`
+}
+
+// Gates are what a model must pass on rows that it has not seen.
+type Gates struct {
+	Require []string `key:"require" as:"gates" help:"bounds on metrics, such as 'accuracy>=0.95'; if one is not met, the exit code is 3 and no model is saved"`
 }
 
 // Running is how the work is carried out. None of it is stored in a model.
