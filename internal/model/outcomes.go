@@ -14,6 +14,8 @@ import (
 type Outcomes struct {
 	model *Model
 	Rows  int
+	Table *data.Table
+	At    []int32 // the rows of the table
 
 	// Regression: by target, then by row, in the target's units.
 	Actual, Predicted [][]float64
@@ -22,26 +24,47 @@ type Outcomes struct {
 	Class, Answer []int32
 	Likelihood    []float32 // the probability given to the true class
 	Score         []float32 // of two classes, the probability given to the positive one
+
+	// Every class's probability is kept for one row in stride, which is enough to draw curves from.
+	sampled []float32
+	stride  int
 }
+
+// Model is the model that gave the answers.
+func (o *Outcomes) Model() *Model { return o.model }
 
 // Outcomes predicts the rows, none of which may lack a target, on several threads.
 func (m *Model) Outcomes(ctx context.Context, t *data.Table, rows []int32, k *kernel.Set, threads int) (*Outcomes, error) {
-	const rowsBetweenChecks = 4096
 	o := m.newOutcomes(t, rows)
+	return o, m.Each(ctx, t, rows, k, threads, o.record)
+}
+
+// OutcomesOf is Outcomes for outputs that are already known, given row after row.
+func (m *Model) OutcomesOf(t *data.Table, rows []int32, outputs []float32) *Outcomes {
+	o, width := m.newOutcomes(t, rows), m.Outputs()
+	for i := range rows {
+		o.record(i, outputs[i*width:(i+1)*width])
+	}
+	return o
+}
+
+// Each is Predictor.Each on several threads, which call visit at the same time.
+func (m *Model) Each(ctx context.Context, t *data.Table, rows []int32, k *kernel.Set, threads int, visit func(i int, outputs []float32)) error {
+	const rowsBetweenChecks = 4096
 	var failure error
 	var lock sync.Mutex
 	data.InParallel(len(rows), int(m.Parameters()/256)+1, threads, func(from, to int) {
 		p := m.NewPredictor(k)
 		var err error
 		for ; from < to && err == nil; from += rowsBetweenChecks {
-			err = p.Each(t, rows[from:min(from+rowsBetweenChecks, to)], func(i int, outputs []float32) { o.record(from+i, outputs) })
+			err = p.Each(t, rows[from:min(from+rowsBetweenChecks, to)], func(i int, outputs []float32) { visit(from+i, outputs) })
 			err = cmp.Or(err, ctx.Err())
 		}
 		lock.Lock()
 		defer lock.Unlock()
 		failure = cmp.Or(failure, err)
 	})
-	return o, failure
+	return failure
 }
 
 // Baseline gives the outcomes of knowing nothing of a row: the answer is always the training rows'
@@ -64,7 +87,7 @@ func (o *Outcomes) Baseline() *Outcomes {
 }
 
 func (m *Model) newOutcomes(t *data.Table, rows []int32) *Outcomes {
-	o := &Outcomes{model: m, Rows: len(rows)}
+	o := &Outcomes{model: m, Rows: len(rows), Table: t, At: rows}
 	if m.Classes != nil {
 		o.Class = m.Classes.Of(t, rows)
 	}
@@ -80,7 +103,10 @@ func (m *Model) newOutcomes(t *data.Table, rows []int32) *Outcomes {
 }
 
 func (o *Outcomes) allocate() {
-	n := len(o.Class)
+	const mostSampled = 1 << 20
+	n, classes := len(o.Class), o.model.Outputs()
+	o.stride = 1 + n*classes/mostSampled
+	o.sampled = make([]float32, (n+o.stride-1)/o.stride*classes)
 	o.Answer, o.Likelihood, o.Score = make([]int32, n), make([]float32, n), make([]float32, n)
 	o.Predicted = make([][]float64, len(o.Actual))
 	for target := range o.Predicted {
@@ -102,6 +128,9 @@ func (o *Outcomes) record(i int, outputs []float32) {
 	}
 	if m.Binary() {
 		o.Score[i] = float32(probability(outputs, m.Positive))
+	}
+	if i%o.stride == 0 {
+		copy(o.sampled[i/o.stride*len(outputs):], outputs)
 	}
 }
 
