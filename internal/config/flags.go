@@ -51,9 +51,9 @@ type flagValue struct {
 func (f *flagValue) Type() string   { return f.placeholder() }
 func (f *flagValue) String() string { return strings.Join(f.values, ",") }
 
-// Set adds to a list of columns, so that their flags can be repeated, and replaces anything else.
+// Set adds to a list of columns, gates or the like, so that their flags can be repeated, and replaces anything else.
 func (f *flagValue) Set(text string) error {
-	if text == "" || !f.isList() || f.tag("as") != "columns" {
+	if text == "" || !f.isList() || f.tag("as") == "" {
 		f.values = nil
 	}
 	f.values = append(f.values, f.items(text)...)
