@@ -7,6 +7,7 @@ data: ../data/mnist_train.csv
 test_data: ../data/mnist_test.csv
 target: 1 # the first column
 
+preset: plain
 hidden: [256, 128]
 activation: silu
 scaling: max

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"nnc/internal/data/number"
 	"nnc/internal/data/records"
 	"nnc/internal/data/source"
+	"nnc/internal/kernel/decimal"
 )
 
 // A lineSource reads text whose lines all end in a line feed.
@@ -24,7 +24,7 @@ type lineSource struct {
 // read eagerly has had a moment to give more.
 func (s *lineSource) fill(text []byte, size int) ([]byte, error) {
 	const moment = 5 * time.Millisecond
-	text = slices.Grow(text, max(size-len(text), 0)+1+number.Slack)
+	text = slices.Grow(text, max(size-len(text), 0)+1+decimal.Slack)
 	from := len(text)
 	var deadline time.Time
 	for !s.ended && len(text) < size {
@@ -54,7 +54,7 @@ func (s *lineSource) fill(text []byte, size int) ([]byte, error) {
 
 // A chunk is a run of whole rows.
 type chunk struct {
-	text []byte // has number.Slack spare capacity
+	text []byte // has decimal.Slack spare capacity
 	line int
 	last bool
 	foot asides // what followed the last chunk

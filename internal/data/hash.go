@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"nnc/internal/data/number"
+	"nnc/internal/kernel/decimal"
 )
 
 // Models store cut-offs on these hashes, so nothing in this file may change
@@ -19,7 +19,7 @@ import (
 const wholeLimit = 1 << 24
 
 // missingWord stands for a missing cell of any kind.
-const missingWord = number.BlankBits
+const missingWord = decimal.BlankBits
 
 // RowHashes hashes the given columns of every row, in the order given. A hash
 // depends on those cells' values alone: not on how the file was saved, on the

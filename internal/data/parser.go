@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"nnc/internal/data/number"
 	"nnc/internal/data/records"
+	"nnc/internal/kernel/decimal"
 )
 
 var missingCell = math.Float32frombits(missingWord)
@@ -31,7 +31,7 @@ type block struct {
 // A field is a column of the file, and what to do with it.
 type field struct {
 	column int // of the table, or -1
-	run    int // how many fields from here on number.ScanRun can take at once
+	run    int // how many fields from here on decimal.ScanRun can take at once
 	kept   bool
 }
 
@@ -40,7 +40,7 @@ type parser struct {
 	*pass
 	fields   []field // its own, for a run may begin midway
 	splitter *records.Splitter
-	tallies  []number.Tally
+	tallies  []decimal.Tally
 	evidence []evidence
 	labels   []labelCache
 
@@ -55,11 +55,11 @@ func newParser(pass *pass) *parser {
 	n := len(pass.plans)
 	p := &parser{
 		pass: pass, fields: slices.Clone(pass.fields), splitter: records.NewSplitter(pass.shape.delimiter),
-		tallies: make([]number.Tally, n), evidence: make([]evidence, n), labels: make([]labelCache, n),
+		tallies: make([]decimal.Tally, n), evidence: make([]evidence, n), labels: make([]labelCache, n),
 		keep: make([][]byte, len(pass.fields)),
 	}
 	for i := range p.tallies {
-		p.tallies[i] = number.NewTally()
+		p.tallies[i] = decimal.NewTally()
 	}
 	return p
 }
@@ -196,7 +196,7 @@ func (p *parser) row(text []byte, start int, row []float32) (int, error) {
 				stop = p.lineEnd
 			}
 			var n int
-			if n, pos = number.ScanRun(text, pos, stop, row[column:column+run], p.tallies[column:]); n == run {
+			if n, pos = decimal.ScanRun(text, pos, stop, row[column:column+run], p.tallies[column:]); n == run {
 				if f += n - 1; f < last {
 					continue
 				}

@@ -3,7 +3,7 @@ package data
 import (
 	"math"
 
-	"nnc/internal/data/number"
+	"nnc/internal/kernel/decimal"
 )
 
 // A pass is one reading of a file's rows under one set of plans.
@@ -23,7 +23,7 @@ type pass struct {
 	rows     int
 	asides   asides
 	evidence []evidence
-	tallies  []number.Tally
+	tallies  []decimal.Tally
 }
 
 func (r *reader) newPass(final bool) *pass {
@@ -31,7 +31,7 @@ func (r *reader) newPass(final bool) *pass {
 	p := &pass{
 		reader: r, final: final, stride: n, fields: make([]field, len(r.shape.names)),
 		dictionaries: make([]dictionary, n), known: make([]map[string]int, n),
-		evidence: make([]evidence, n), tallies: make([]number.Tally, n),
+		evidence: make([]evidence, n), tallies: make([]decimal.Tally, n),
 	}
 	for f := range p.fields {
 		p.fields[f].column = -1
@@ -41,7 +41,7 @@ func (r *reader) newPass(final bool) *pass {
 	}
 	for column := range r.plans {
 		plan := &r.plans[column]
-		p.tallies[column], plan.exactAt = number.NewTally(), 0
+		p.tallies[column], plan.exactAt = decimal.NewTally(), 0
 		if plan.field < 0 {
 			p.unread = append(p.unread, column)
 			continue

@@ -5,6 +5,7 @@ import (
 
 	"nnc/internal/data/date"
 	"nnc/internal/data/number"
+	"nnc/internal/kernel/decimal"
 )
 
 // A plan is how a pass reads one column. Plans start as guesses from a file's
@@ -135,7 +136,7 @@ func countDistinct(cells *store, rows, column int) int {
 }
 
 // needsExact reports whether float32 would lose digits that tell values apart.
-func needsExact(t *number.Tally) bool {
+func needsExact(t *decimal.Tally) bool {
 	size, spread := max(-t.Min, t.Max), t.Max-t.Min
 	return size >= wholeLimit || spread > 0 && spread*4096 < size
 }

@@ -9,16 +9,18 @@ import (
 	"strconv"
 	"unicode"
 	"unicode/utf8"
+
+	"nnc/internal/kernel/decimal"
 )
 
 // A Mark is a decimal mark.
-type Mark byte
+type Mark = decimal.Mark
 
-// The decimal marks. NoMark is a byte that UTF-8 text never holds.
+// The decimal marks.
 const (
-	Point  Mark = '.'
-	Comma  Mark = ','
-	NoMark Mark = 0xff
+	Point  = decimal.Point
+	Comma  = decimal.Comma
+	NoMark = decimal.NoMark
 )
 
 // A Reading is a cell's value under each decimal mark, NaN where it has none.
@@ -42,7 +44,7 @@ func (r Reading) Under(mark Mark) float64 {
 
 // Read reads a cell that has no padding.
 func Read(cell []byte) Reading {
-	if value, end, ok := scanPlain(cell, 0, NoMark); ok && end == len(cell) {
+	if value, end, ok := decimal.Scan(cell, 0, NoMark); ok && end == len(cell) {
 		return Reading{value, value}
 	}
 	digits, negative, ok := undress(cell)
@@ -133,7 +135,7 @@ func readGrouped(text []byte, mark Mark) float64 {
 	if !ok {
 		return math.NaN()
 	}
-	value, end, ok := scanPlain(plain, 0, mark)
+	value, end, ok := decimal.Scan(plain, 0, mark)
 	if end == 0 || end != len(plain) {
 		return math.NaN()
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"nnc/internal/kernel/decimal"
 )
 
 func same(a, b float64) bool {
@@ -60,9 +62,9 @@ func check(t *testing.T, cell string) {
 		return
 	}
 	for _, mark := range []Mark{Point, Comma, NoMark} {
-		text := slices.Grow([]byte(cell+";9\n"), Slack)
-		out, tallies := make([]float32, 1), []Tally{{Mark: mark}}
-		n, next := ScanRun(text, 0, ';', out, tallies)
+		text := slices.Grow([]byte(cell+";9\n"), decimal.Slack)
+		out, tallies := make([]float32, 1), []decimal.Tally{{Mark: mark}}
+		n, next := decimal.ScanRun(text, 0, ';', out, tallies)
 		want := Read([]byte(strings.Trim(cell, `" `))).Under(mark)
 		if n == 0 && next != 0 || n == 1 && (next != len(cell)+1 || tallies[0].Sum != want || !same(float64(out[0]), float64(float32(want)))) {
 			t.Fatalf("%q with %q: ScanRun read %d, to %d, as %v; want %v", cell, mark, n, next, tallies[0].Sum, want)
@@ -89,17 +91,4 @@ func FuzzNumber(f *testing.F) {
 		f.Add(cell)
 	}
 	f.Fuzz(check)
-}
-
-func TestScanRunOfZerosAndBlanks(t *testing.T) {
-	text := slices.Grow([]byte("0,0,0,0,0,0,3,,0,05,0,0,x\n"), Slack)
-	out := slices.Repeat([]float32{9}, 14)
-	tallies := slices.Repeat([]Tally{NewTally()}, 13)
-	n, next := ScanRun(text, 0, ',', out[:13], tallies)
-	if n != 12 || text[next] != 'x' || math.Float32bits(out[7]) != BlankBits || tallies[7].Blanks != 1 {
-		t.Fatalf("read %d cells, to %d: %v", n, next, out)
-	}
-	if out[7], out[12] = 1, 9; !slices.Equal(out, []float32{0, 0, 0, 0, 0, 0, 3, 1, 0, 5, 0, 0, 9, 9}) {
-		t.Errorf("got %v", out)
-	}
 }

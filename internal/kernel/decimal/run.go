@@ -1,4 +1,4 @@
-package number
+package decimal
 
 import (
 	"encoding/binary"
@@ -44,8 +44,14 @@ func (t *Tally) Add(value float64) {
 // The text must end in a line feed and have Slack spare capacity.
 func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n, next int) {
 	_ = text[:len(text)+Slack]
+	base, tallies := unsafe.Pointer(unsafe.SliceData(text)), tallies[:len(out)]
 	for {
-		if n, pos = scanShort(unsafe.Pointer(unsafe.SliceData(text)), pos, stop, out, tallies, n); n == len(out) {
+		if useVectors {
+			n, pos = scanShortVectors(base, pos, stop, out, tallies, n)
+		} else {
+			n, pos = scanShort(base, pos, stop, out, tallies, n)
+		}
+		if n == len(out) {
 			return n, pos
 		}
 		// Columns are alike, so after one long or dressed cell expect more.
@@ -66,13 +72,13 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 			if text[start] == '"' {
 				quotes = 1
 			}
-			value, end, ok := scanPlain(text, start+quotes, tallies[n].Mark)
+			value, end, ok := Scan(text, start+quotes, tallies[n].Mark)
 			if !ok || quotes == 1 && text[end] != '"' || text[end+quotes] != stop {
 				return n, pos
 			}
 			out[n] = float32(value)
 			tallies[n].Add(value)
-			long = start+quotes > pos || end-pos > 12
+			long = start+quotes > pos || end-pos > 15
 			if n, pos = n+1, end+quotes+1; n == len(out) {
 				return n, pos
 			}
@@ -81,7 +87,10 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 }
 
 // divisors are the powers of ten, each followed by its negative.
-var divisors = [32]float64{1, -1, 1e1, -1e1, 1e2, -1e2, 1e3, -1e3, 1e4, -1e4, 1e5, -1e5, 1e6, -1e6, 1e7, -1e7, 1e8, -1e8}
+var divisors = [32]float64{
+	1, -1, 1e1, -1e1, 1e2, -1e2, 1e3, -1e3, 1e4, -1e4, 1e5, -1e5, 1e6, -1e6, 1e7, -1e7,
+	1e8, -1e8, 1e9, -1e9, 1e10, -1e10, 1e11, -1e11, 1e12, -1e12, 1e13, -1e13, 1e14, -1e14,
+}
 
 // scanShort goes on from cell n while cells have at most seven bytes before the
 // mark and eight after it. No branch depends on a number's sign or length, and

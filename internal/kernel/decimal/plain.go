@@ -1,9 +1,21 @@
-package number
+// Package decimal turns plain decimal numbers, such as -12.5e3, into the nearest
+// floats, one at a time or a row's worth at once.
+package decimal
 
 import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+)
+
+// A Mark is a decimal mark.
+type Mark byte
+
+// The decimal marks. NoMark is a byte that UTF-8 text never holds.
+const (
+	Point  Mark = '.'
+	Comma  Mark = ','
+	NoMark Mark = 0xff
 )
 
 const (
@@ -32,10 +44,10 @@ func eightDigits(word uint64) uint64 {
 	return word * (10000<<32 + 1) >> 32
 }
 
-// scanPlain reads a number of the form -12.5e3 from pos, and returns its end,
+// Scan reads a number of the form -12.5e3 from pos, and returns its end,
 // which is pos if there is none. A number that has an end but is not ok has
 // too many digits, or too large an exponent, to be converted exactly here.
-func scanPlain(text []byte, pos int, mark Mark) (value float64, end int, ok bool) {
+func Scan(text []byte, pos int, mark Mark) (value float64, end int, ok bool) {
 	var sign uint64
 	if pos < len(text) && text[pos] == '-' {
 		sign = 1
@@ -97,7 +109,7 @@ func scanDigits(text []byte, pos int, value uint64) (uint64, int) {
 		}
 		value, pos = value*1e8+eightDigits(word), pos+8
 	}
-	for ; pos < len(text) && isDigit(text[pos]); pos++ {
+	for ; pos < len(text) && text[pos]-'0' < 10; pos++ {
 		value = value*10 + uint64(text[pos]-'0')
 	}
 	return value, pos
