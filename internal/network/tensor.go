@@ -3,6 +3,7 @@ package network
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Tensor is some parameters in their logical shape, row-major, as PyTorch would hold them.
@@ -10,6 +11,25 @@ type Tensor struct {
 	Name  string
 	Shape []int
 	Data  []float32
+}
+
+// Prefixed puts a prefix before the names of tensors, and returns them.
+func Prefixed(prefix string, tensors []Tensor) []Tensor {
+	for i := range tensors {
+		tensors[i].Name = prefix + tensors[i].Name
+	}
+	return tensors
+}
+
+// Under returns the tensors whose names have a prefix, without it.
+func Under(prefix string, all []Tensor) (tensors []Tensor) {
+	for _, tensor := range all {
+		if name, ours := strings.CutPrefix(tensor.Name, prefix); ours {
+			tensor.Name = name
+			tensors = append(tensors, tensor)
+		}
+	}
+	return tensors
 }
 
 // tensorShapes lists a network's tensors, without their data.
