@@ -38,14 +38,22 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 				t.Name, t.Line(int(rows[i])), path, quote(m.Classes.Labels))
 		}
 	}
-	p := &plan{dataset: &Dataset{Table: t, Rows: rows}, schema: m.Schema}
+	p := &plan{dataset: &Dataset{Table: t, Rows: rows, Inputs: m.Schema.Inputs, Targets: m.Schema.Targets, Classes: m.Classes}, schema: m.Schema}
+	if m.Split.Grouped {
+		p.dataset.Group = m.Split.Columns
+	}
 	if p.split, p.sides, err = m.Split.Continue(t, rows, s.TestFraction, s.ValidationFraction); err != nil {
 		return nil, fmt.Errorf("going on from %s: %w", path, err)
 	}
 	j.Reporter.Notef("going on from %s, with its scaling and its split: rows that it was trained on are not tested", path)
 	p.fit = func(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
-		run, err := j.trainMembers(ctx, m, d.Table, sides)
-		return m, run, err
+		next := *m // refit starts from the saved weights again
+		next.Targets, next.Members = slices.Clone(m.Targets), slices.Clone(m.Members)
+		for i, member := range m.Members {
+			next.Members[i].Network = member.Network.Clone()
+		}
+		run, err := j.trainMembers(ctx, &next, d.Table, sides)
+		return &next, run, err
 	}
 	return p, nil
 }

@@ -34,6 +34,8 @@ type Model struct {
 	Positive  int           `json:"positive,omitempty"`
 	Threshold float64       `json:"threshold,omitempty"` // of two classes: the probability from which Positive is the answer
 
+	Residuals *Residuals `json:"residuals,omitempty"` // for intervals
+
 	Members []Member    `json:"members"`
 	Split   *data.Split `json:"split"`
 
@@ -133,5 +135,5 @@ func (m *Model) Prepare() (err error) {
 			return fmt.Errorf("member %d does not fit the model's columns", i)
 		}
 	}
-	return nil
+	return m.Residuals.check(len(m.Targets))
 }

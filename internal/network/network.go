@@ -40,6 +40,13 @@ func New(s Spec) *Network {
 	return n
 }
 
+// Clone returns a network with the same weights, and none of an optimizer's state.
+func (n *Network) Clone() *Network {
+	clone := New(n.Spec)
+	copy(clone.Weights(), n.Weights())
+	return clone
+}
+
 // moveTo copies the parameters to the start of memory, and keeps them there.
 func (n *Network) moveTo(memory []float32) {
 	copy(memory, n.Weights())

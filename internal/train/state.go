@@ -24,6 +24,8 @@ type State struct {
 	// LastGain is the last epoch that improved by MinDelta on the gain before it.
 	LastGain int
 	Stop     Reason
+	// Finished says that Run has returned its result. Memory is then those weights alone.
+	Finished bool
 }
 
 // Clone returns a copy that later steps do not change.

@@ -56,5 +56,6 @@ func (t *Trainer) finish() error {
 	if slices.ContainsFunc(t.net.Weights(), func(w float32) bool { return w-w != 0 }) {
 		return &DivergedError{len(s.History)}
 	}
+	s.Memory, s.Best, s.Finished = t.net.Weights(), nil, true
 	return nil
 }

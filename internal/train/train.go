@@ -90,6 +90,9 @@ func (t *Trainer) Restore(s *State) {
 	copy(best, s.Best)
 	t.state = *s
 	t.state.Memory, t.state.Best, t.state.History = memory, best, slices.Clone(s.History)
+	if s.Finished {
+		t.state.Memory, t.state.Best = t.net.Weights(), nil
+	}
 }
 
 // Precision is the precision that the run uses.
@@ -101,6 +104,9 @@ func (t *Trainer) Precision() network.Precision {
 // epoch's weights. observe, which may be nil, is called after each epoch and now and then within one,
 // while the state is whole. It is whole too when Run returns the context's error.
 func (t *Trainer) Run(ctx context.Context, observe func(Progress)) error {
+	if t.state.Finished {
+		return nil
+	}
 	defer kernel.FlushDenormals().Restore()
 	crew := team.Start(t.Threads)
 	defer crew.Stop()
