@@ -24,8 +24,10 @@ func (p *parser) value(column int, cell []byte, row []float32) error {
 		if valid = r.Valid(); valid {
 			e.observeNumber(r, cell, p.line, 1)
 			// Until a cell has settled the mark, ScanRun must leave such cells to be looked at here.
-			if value = r.Under(plan.mark); e.ownMark() == plan.mark && byte(plan.mark) != p.shape.delimiter {
-				p.tallies[column].Mark = plan.mark
+			if value = r.Under(plan.mark); e.ownMark() == plan.mark {
+				if p.tallies[column].QuotedMark = plan.mark; byte(plan.mark) != p.shape.delimiter {
+					p.tallies[column].Mark = plan.mark
+				}
 			}
 		}
 	} else {

@@ -2,6 +2,7 @@ package data
 
 import (
 	"bytes"
+	"slices"
 
 	"nnc/internal/data/number"
 	"nnc/internal/data/records"
@@ -95,17 +96,20 @@ func findDelimiter(text []byte, pos, line int) (byte, []record) {
 	best, bestScore, bestAgreeing, bestDivides := byte(','), 0.0, 0, false
 	var bestRecords []record
 	for _, d := range delimiters {
-		if bytes.IndexByte(text[pos:], d.character) < 0 {
+		if bytes.IndexByte(text[pos:], d.character) < 0 && (d.character != records.Spaces || best != '\t') {
 			continue
 		}
 		all := splitRecords(text, d.character, pos, line)
-		_, agreeing, divided, rows := usualWidth(all)
+		width, agreeing, divided, rows := usualWidth(all)
 		score := float64(agreeing+divided) / float64(max(rows, 1))
 		better := score > bestScore
 		switch {
 		case d.character == ',' && bestDivides && agreeing <= bestAgreeing:
 			// Decimal commas divide rows evenly too, and titles have commas.
 			better = better && shareOfNumbers(all) > shareOfNumbers(bestRecords)
+		case d.character == records.Spaces && best == '\t' && bestDivides:
+			// Tabs only align the columns if spaces part numbers between them, or if some are doubled.
+			better = agreeing == rows && (shareOfNumbers(all) > max(2*shareOfNumbers(bestRecords), 0.5) || overflows(bestRecords, width))
 		case d.character == records.Spaces:
 			// Any text has spaces, so they win only over nothing, or over commas that part no numbers.
 			better = agreeing*2 > rows && (!bestDivides && better ||
@@ -119,6 +123,13 @@ func findDelimiter(text []byte, pos, line int) (byte, []record) {
 		bestRecords = splitRecords(text, best, pos, line)
 	}
 	return best, bestRecords
+}
+
+// overflows reports whether some rows reach past a width that the first one keeps to, with no more values than it holds.
+func overflows(all []record, width int) bool {
+	all = slices.DeleteFunc(slices.Clone(all), func(r record) bool { return r.blank() || r.comment })
+	return len(all) > 0 && extent(all[0].cells) == width &&
+		slices.ContainsFunc(all, func(r record) bool { return extent(r.cells) > width && filled(r.cells) == width })
 }
 
 // shareOfNumbers is the part of the last rows' cells that are numbers.

@@ -69,7 +69,7 @@ func (r *reader) close() {
 
 // readHead reads enough to find the layout: from a slow pipe, as little as will do.
 func (r *reader) readHead(size int) error {
-	const enoughLines = 24
+	const enoughLines, mostBlankLines = 24, 100_000
 	for {
 		var err error
 		if r.head, err = r.source.fill(r.head, size); err != nil {
@@ -84,7 +84,8 @@ func (r *reader) readHead(size int) error {
 			return rowTooLong(r.name, countLines(text)+1)
 		}
 		stalled := len(r.head) < size
-		enough := r.whole || len(text) > MaxRowBytes || countTableLines(text)-r.options.SkipRows >= enoughLines
+		enough := r.whole || len(text) > MaxRowBytes || countTableLines(text)-r.options.SkipRows >= enoughLines ||
+			countLines(text)-r.options.SkipRows > mostBlankLines
 		if enough || stalled {
 			if err := r.checkEncoding(text, 1); err != nil {
 				return err

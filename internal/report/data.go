@@ -110,7 +110,7 @@ func describeValues(c *data.Column) string {
 	case c.Unused != "":
 		return "unused: " + string(c.Unused)
 	case c.Kind == data.Number:
-		return fmt.Sprintf("%s, mean %s", describeRange(c, c.Min, c.Max), Number(c.Mean, digits))
+		return fmt.Sprintf("%s, mean %s", describeRange(c, c.Min, c.Max), compactNumber(c.Mean, digits))
 	case c.Kind == data.Date:
 		return describeRange(c, c.Min, c.Max)
 	}
@@ -126,7 +126,15 @@ func describeRange(c *data.Column, low, high float64) string {
 	if c.Kind == data.Date {
 		return formatDate(low) + " to " + formatDate(high)
 	}
-	return strings.TrimSpace(Number(low, digits) + " to " + Number(high, digits) + " " + c.Unit)
+	return strings.TrimSpace(compactNumber(low, digits) + " to " + compactNumber(high, digits) + " " + c.Unit)
+}
+
+// compactNumber gives an exponent to a value whose plain form would be mostly padding.
+func compactNumber(value float64, digits int) string {
+	if size := math.Abs(value); size >= 1e19 || size < 1e-9 && size > 0 {
+		return strconv.FormatFloat(value, 'g', digits, 64)
+	}
+	return Number(value, digits)
 }
 
 func describeLevels(count int, levels []string) string {

@@ -63,7 +63,7 @@ func check(t *testing.T, cell string) {
 	}
 	for _, mark := range []Mark{Point, Comma, NoMark} {
 		text := slices.Grow([]byte(cell+";9\n"), decimal.Slack)
-		out, tallies := make([]float32, 1), []decimal.Tally{{Mark: mark}}
+		out, tallies := make([]float32, 1), []decimal.Tally{{Mark: mark, QuotedMark: mark}}
 		n, next := decimal.ScanRun(text, 0, ';', out, tallies)
 		want := Read([]byte(strings.Trim(cell, `" `))).Under(mark)
 		if n == 0 && next != 0 || n == 1 && (next != len(cell)+1 || tallies[0].Sum != want || !same(float64(out[0]), float64(float32(want)))) {

@@ -19,11 +19,14 @@ type Tally struct {
 	Sum, Min, Max float64
 	Count         int64
 	Blanks        int64 // empty cells that ScanRun met
-	Mark          Mark  // the decimal mark that ScanRun accepts in this column
+	Mark          Mark  // the decimal mark that ScanRun accepts in this column,
+	QuotedMark    Mark  // and in quotes, where it may be the delimiter too
 }
 
 // NewTally is the tally of no numbers.
-func NewTally() Tally { return Tally{Min: math.Inf(1), Max: math.Inf(-1), Mark: NoMark} }
+func NewTally() Tally {
+	return Tally{Min: math.Inf(1), Max: math.Inf(-1), Mark: NoMark, QuotedMark: NoMark}
+}
 
 // Add counts one value.
 func (t *Tally) Add(value float64) {
@@ -68,11 +71,11 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 			if text[start] == ' ' && stop != ' ' {
 				start++
 			}
-			quotes := 0
+			quotes, mark := 0, tallies[n].Mark
 			if text[start] == '"' {
-				quotes = 1
+				quotes, mark = 1, tallies[n].QuotedMark
 			}
-			value, end, ok := Scan(text, start+quotes, tallies[n].Mark)
+			value, end, ok := Scan(text, start+quotes, mark)
 			if !ok || quotes == 1 && text[end] != '"' || text[end+quotes] != stop {
 				return n, pos
 			}
