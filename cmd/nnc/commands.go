@@ -8,6 +8,8 @@ func (a *app) commands() []*cobra.Command {
 		a.newTrainCommand(),
 		a.newTestCommand(),
 		a.newPredictCommand(),
+		a.newCVCommand(),
+		a.newExplainCommand(),
 		a.newPerceptronCommand(),
 		a.newInspectCommand(),
 		a.newInitCommand(),

@@ -14,12 +14,14 @@ import (
 	"nnc/internal/engine"
 	"nnc/internal/model"
 	"nnc/internal/persist"
+	"nnc/internal/report"
 )
 
 type predictOptions struct {
 	keep          []string
 	output        string
 	probabilities bool
+	interval      *float64 // nil unless it was asked for
 }
 
 func (a *app) newPredictCommand() *cobra.Command {
@@ -31,14 +33,19 @@ func (a *app) newPredictCommand() *cobra.Command {
 of the training file's columns, or as NAME=VALUE in any order; NA stands for an unknown one.`,
 		Example: `  nnc predict 1800 3 -1.5
   nnc predict sqft=1800 bedrooms=3 yard=1500
-  nnc predict --data rows.csv --keep id --probabilities > answers.csv`,
+  nnc predict --data rows.csv --keep id --probabilities > answers.csv
+  nnc predict 1800 3 1500 --interval 0.9`,
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&o.keep, "keep", nil, "`columns` of --data to copy in front of the answers")
 	flags.StringVarP(&o.output, "output", "o", "", "write the answers to this `path`")
 	flags.BoolVar(&o.probabilities, "probabilities", false, "also give each class's probability")
+	interval := flags.Float64("interval", 0, "also give bounds that hold this `share` of true values, such as 0.9")
 	settings := []string{"data", "model", "positive", "threshold", "Reading", "threads", "kernel"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, features []string) error {
+		if flags.Changed("interval") {
+			o.interval = interval
+		}
 		return a.predict(ctx, job, features, o)
 	})
 }
@@ -74,7 +81,13 @@ func (a *app) predict(ctx context.Context, job *engine.Job, features []string, o
 		return config.Errorf("name a file with --data, or give the features: %s", data.ListNames(m.Names(m.Positions)))
 	}
 
-	answers := a.terminal.Answers(m, o.probabilities, o.output != "")
+	extras := report.AnswerOptions{Probabilities: o.probabilities, ToFile: o.output != ""}
+	if o.interval != nil {
+		if extras.Interval, err = job.Interval(m, *o.interval); err != nil {
+			return err
+		}
+	}
+	answers := a.terminal.Answers(m, extras)
 	deliver := func(write func(io.Writer) error) error {
 		if o.output != "" {
 			return persist.Replace(o.output, write)

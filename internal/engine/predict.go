@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -70,6 +72,31 @@ func (j *Job) PredictFile(ctx context.Context, m *model.Model, keep []string, fo
 		j.warnOfOutlier(m, name, first)
 	}
 	return nil
+}
+
+// Interval returns the model's bounds for a share of new rows, or says why it has none.
+func (j *Job) Interval(m *model.Model, share float64) (model.Interval, error) {
+	const loosest = 0.05 // of the true share, at about 95 % confidence
+	path, needed := j.Settings.Model, model.RowsForLevel(share)
+	switch {
+	case !(share > 0) || needed == 0:
+		return nil, config.Errorf("--interval must be a share above 0 and at most 0.9999, such as 0.9, not %g", share)
+	case m.Classes != nil:
+		return nil, config.Errorf("--interval is for numbers, and %s predicts classes; --probabilities says how sure it is", path)
+	}
+	var rows int
+	if m.Residuals != nil {
+		rows = m.Residuals.Rows
+	}
+	interval := m.Residuals.Interval(share)
+	if interval == nil {
+		return nil, fmt.Errorf("%s has too few residuals for --interval %g: it was checked on %s that did not train it, and that level takes %d; "+
+			"train with more rows or a larger test_fraction", path, share, data.Counted(rows, "row"), needed)
+	}
+	if doubt := 2 * math.Sqrt(share*(1-share)/float64(rows)); doubt > loosest {
+		j.Reporter.Warnf("the interval rests on only %s, too few to be exact: the share it holds may be off by %.2f", data.Counted(rows, "row"), doubt)
+	}
+	return interval, nil
 }
 
 // PredictInline returns the model's outputs for features typed as arguments, by position or by name.

@@ -63,21 +63,24 @@ func MetricsFor(classes int) []Metric {
 // Metrics lists the metrics that apply to the model.
 func (m *Model) Metrics() []Metric { return MetricsFor(len(m.Counts)) }
 
-// Metrics measures the outcomes. With several targets, each figure is the mean over them.
+// Metrics measures the outcomes by every metric that applies.
 func (o *Outcomes) Metrics() Metrics {
 	figures := Metrics{}
-	for target := range o.Actual {
-		for name, figure := range o.MetricsOf(target) {
-			figures[name] += figure / Figure(len(o.Actual))
-		}
-	}
-	if o.model.Classes != nil {
-		tallies := o.tallies()
-		for _, metric := range o.model.Metrics() {
-			figures[metric.Name] = Figure(metric.ofClasses(o, tallies))
-		}
+	for _, metric := range o.model.Metrics() {
+		figures[metric.Name] = Figure(o.Measure(metric))
 	}
 	return figures
+}
+
+// Measure gives one metric that applies to the model. With several targets, it is the mean over them.
+func (o *Outcomes) Measure(metric Metric) (figure float64) {
+	if metric.ofClasses != nil {
+		return metric.ofClasses(o, o.tallies())
+	}
+	for target, actual := range o.Actual {
+		figure += metric.ofNumbers(actual, o.Predicted[target]) / float64(len(o.Actual))
+	}
+	return figure
 }
 
 // MetricsOf measures one numeric target.

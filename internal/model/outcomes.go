@@ -147,3 +147,19 @@ func (o *Outcomes) Confusion() [][]int {
 	}
 	return counts
 }
+
+// Join puts together the outcomes of like models on different rows of one table, for measuring.
+func Join(parts []*Outcomes) *Outcomes {
+	first := parts[0]
+	all := &Outcomes{model: first.model, Table: first.Table, Actual: make([][]float64, len(first.Actual)), Predicted: make([][]float64, len(first.Actual))}
+	for _, o := range parts {
+		all.Rows, all.At = all.Rows+o.Rows, append(all.At, o.At...)
+		all.Class, all.Answer = append(all.Class, o.Class...), append(all.Answer, o.Answer...)
+		all.Likelihood, all.Score = append(all.Likelihood, o.Likelihood...), append(all.Score, o.Score...)
+		for target := range o.Actual {
+			all.Actual[target] = append(all.Actual[target], o.Actual[target]...)
+			all.Predicted[target] = append(all.Predicted[target], o.Predicted[target]...)
+		}
+	}
+	return all
+}

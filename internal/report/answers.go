@@ -16,23 +16,32 @@ const probabilityDecimals = 8
 
 // Answers writes a model's outputs as CSV or JSON Lines. It is an engine.RowFormat.
 type Answers struct {
-	model         *model.Model
-	probabilities bool
-	appendText    func(out, text []byte) []byte
-	json          bool
-	labels        [][]byte // each ready to be written
-	decimals      []int    // of each target
-	kept          int
-	before        [][]byte // what stands before each cell of a row
-	end           string
+	model      *model.Model
+	options    AnswerOptions
+	appendText func(out, text []byte) []byte
+	json       bool
+	labels     [][]byte // each ready to be written
+	decimals   []int    // of each target
+	kept       int
+	before     [][]byte // what stands before each cell of a row
+	end        string
 }
 
-// Answers prepares to write predictions. What goes to a file keeps its control characters.
-func (t *Terminal) Answers(m *model.Model, probabilities, toFile bool) *Answers {
-	a := &Answers{model: m, probabilities: probabilities, json: t.JSON, appendText: appendSafeCSV, end: "\n"}
-	if t.JSON {
+// AnswerOptions say what goes with each answer, and where.
+type AnswerOptions struct {
+	Probabilities bool
+	Interval      model.Interval // or nil
+	ToFile        bool           // and so control characters are kept
+}
+
+// Answers prepares to write predictions.
+func (t *Terminal) Answers(m *model.Model, o AnswerOptions) *Answers { return newAnswers(m, o, t.JSON) }
+
+func newAnswers(m *model.Model, o AnswerOptions, asJSON bool) *Answers {
+	a := &Answers{model: m, options: o, json: asJSON, appendText: appendSafeCSV, end: "\n"}
+	if asJSON {
 		a.appendText, a.end = appendJSON, "}\n"
-	} else if toFile {
+	} else if o.ToFile {
 		a.appendText = appendCSV
 	}
 	if m.Classes != nil {
@@ -53,8 +62,13 @@ func (t *Terminal) Answers(m *model.Model, probabilities, toFile bool) *Answers 
 
 // Header settles the columns, and returns the line that names them if the format has one.
 func (a *Answers) Header(kept []string) (line []byte) {
-	names := a.model.TargetNames()
-	if a.probabilities {
+	var names []string
+	for _, name := range a.model.TargetNames() {
+		if names = append(names, name); a.options.Interval != nil {
+			names = append(names, name+"_low", name+"_high")
+		}
+	}
+	if a.options.Probabilities {
 		for _, label := range a.model.Classes.Labels {
 			names = append(names, "p_"+label)
 		}
@@ -85,15 +99,26 @@ func (a *Answers) AppendRow(out []byte, block *data.Table, row int, outputs []fl
 	for k := range a.kept {
 		out = a.appendText(append(out, a.before[k]...), block.Kept(row, k))
 	}
+	return a.appendAnswer(out, outputs)
+}
+
+// appendAnswer appends the rest of a line, after its kept cells.
+func (a *Answers) appendAnswer(out []byte, outputs []float32) []byte {
 	before := a.before[a.kept:]
 	if a.labels == nil {
-		for i, output := range outputs {
-			out = appendDecimal(append(out, before[i]...), a.model.Targets[i].Decode(output), a.decimals[i])
+		for target, output := range outputs {
+			answer, decimals := a.model.Targets[target].Decode(output), a.decimals[target]
+			out, before = appendDecimal(append(out, before[0]...), answer, decimals), before[1:]
+			if a.options.Interval != nil {
+				low, high := a.options.Interval(target, answer)
+				out = appendDecimal(append(out, before[0]...), low, decimals)
+				out, before = appendDecimal(append(out, before[1]...), high, decimals), before[2:]
+			}
 		}
 		return append(out, a.end...)
 	}
 	out = append(append(out, before[0]...), a.labels[a.model.Class(outputs)]...)
-	if a.probabilities {
+	if a.options.Probabilities {
 		for class, output := range outputs {
 			out = appendDecimal(append(out, before[1+class]...), float64(output), probabilityDecimals)
 		}
@@ -105,10 +130,10 @@ func (a *Answers) AppendRow(out []byte, block *data.Table, row int, outputs []fl
 func (a *Answers) Inline(outputs []float32) string {
 	a.Header(nil)
 	if a.json || a.labels == nil {
-		return string(a.AppendRow(nil, nil, 0, outputs))
+		return string(a.appendAnswer(nil, outputs))
 	}
 	labels := a.model.Classes.Labels
-	if !a.probabilities {
+	if !a.options.Probabilities {
 		return Clean(labels[a.model.Class(outputs)]) + "\n"
 	}
 	var out []byte

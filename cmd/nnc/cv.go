@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/engine"
+	"nnc/internal/gate"
+	"nnc/internal/persist"
+)
+
+func (a *app) newCVCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "cv",
+		Short: "Cross-validate: score the settings on every row, and see how much the score varies",
+		Long: `Divide the rows into folds, and score each by a model trained on the others. No model is saved.
+Under --split ordered, each fold is scored by a model trained on the rows before it.`,
+		Example: `  nnc cv --data houses.csv --target price
+  nnc cv --config configs/penguins.yaml --folds 10 --require 'accuracy>=0.95'
+  nnc cv --data visits.csv --target churn --group customer --output out-of-fold.csv`,
+		Args: noArguments,
+	}
+	output := command.Flags().StringP("output", "o", "", "write each row's out-of-fold prediction to this CSV `path`")
+	settings := []string{"folds", "require", "data", "Columns", "Reading", "validation_fraction", "split", "group", "Network", "Training", "threads", "kernel", "precision"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		if *output != "" {
+			if err := checkFileOutput(job, "output", *output, job.Settings.Model); err != nil {
+				return err
+			}
+		}
+		return untilSignal(ctx, func(ctx context.Context) error {
+			cv, err := job.CrossValidate(ctx, *output != "", a.terminal.Working)
+			if err != nil {
+				return err
+			}
+			if *output != "" {
+				if err := persist.Replace(*output, func(w io.Writer) error { return a.terminal.WriteOutOfFold(w, cv) }); err != nil {
+					return err
+				}
+			}
+			if err := a.terminal.CrossValidation(cv); err != nil {
+				return err
+			}
+			return gate.Err(cv.Gates)
+		})
+	})
+}
+
+// checkFileOutput checks the path of a file that a command writes beside its result.
+func checkFileOutput(job *engine.Job, flag, path string, inputs ...string) error {
+	if path == "-" {
+		return config.Errorf("--%s needs a file, as standard output takes the result", flag)
+	}
+	return job.CheckOutput(path, inputs...)
+}

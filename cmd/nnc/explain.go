@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/engine"
+)
+
+func (a *app) newExplainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain",
+		Short: "Show which columns a model relies on, or how its answer moves with one",
+		Long: `Shuffle one column after another among rows that the model was not trained on, and show how much
+worse it gets. With --feature, show instead how the mean prediction moves with that column.`,
+		Example: `  nnc explain --data houses.csv
+  nnc explain --data houses.csv --feature sqft
+  nnc explain --config configs/penguins.yaml --metric accuracy --json`,
+		Args: noArguments,
+	}
+	o := engine.ExplainOptions{Budget: 2e11} // a few seconds
+	flags := command.Flags()
+	feature := flags.String("feature", "", "draw how the prediction moves with this `column`")
+	flags.StringVar(&o.Metric, "metric", "", "`name` of the metric to measure importance by (default: rmse, or log_loss for classes)")
+	flags.IntVar(&o.Repeats, "repeats", 5, "shuffle each column `n` times")
+	flags.IntVar(&o.Rows, "sample", 0, "use at most `n` rows (default: as many as take a few seconds)")
+	settings := []string{"Files", "positive", "threshold", "Reading", "threads", "kernel"}
+	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		const mostRepeats = 1000
+		switch {
+		case o.Repeats < 1 || o.Repeats > mostRepeats:
+			return config.Errorf("--repeats must be from 1 to %d, not %d", mostRepeats, o.Repeats)
+		case flags.Changed("sample") && o.Rows < 2:
+			return config.Errorf("--sample must be 2 or more, not %d", o.Rows)
+		}
+		return untilSignal(ctx, func(ctx context.Context) error {
+			m, table, rows, err := job.Unseen(ctx)
+			if err != nil {
+				return err
+			}
+			if *feature != "" {
+				dependence, err := job.Dependence(ctx, m, table, rows, *feature, o, a.terminal.Working)
+				if err != nil {
+					return err
+				}
+				return a.terminal.Dependence(m, dependence)
+			}
+			importances, err := job.Importances(ctx, m, table, rows, o, a.terminal.Working)
+			if err != nil {
+				return err
+			}
+			return a.terminal.Importances(importances)
+		})
+	})
+}
