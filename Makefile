@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 LINT_VERSION := v2.16.0
 LINT_FOLDER := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nnc-tools/golangci-lint-$(LINT_VERSION)
 
-.PHONY: build test lint generate clean
+.PHONY: build bench test lint generate clean
 
 build:
 	go build -o nnc ./cmd/nnc
@@ -17,6 +17,9 @@ lint: $(LINT_FOLDER)/golangci-lint
 
 $(LINT_FOLDER)/golangci-lint:
 	GOBIN=$(LINT_FOLDER) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bench: build
+	bench/run $(ARGS)
 
 generate:
 	go generate ./...

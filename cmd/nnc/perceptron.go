@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,7 @@ separating plane for two classes. A model is saved only if the flag --model is g
 	settings := []string{
 		"Files", "target", "features", "ignore", "categorical", "numeric", "task", "positive", "Reading", "Split",
 		"activation", "scaling", "optimizer", "learning_rate", "schedule", "epochs", "batch_size", "shuffle",
-		"momentum_decay", "scaling_decay", "patience", "min_delta", "min_epochs", "time_limit", "seed", "Running",
+		"momentum_decay", "scaling_decay", "patience", "min_delta", "min_epochs", "time_limit", "seed", "Gates", "Running", "history",
 	}
 	a.withSettings(command, config.Perceptron, settings, func(ctx context.Context, job *engine.Job, _ []string) error {
 		path := ""
@@ -34,7 +35,7 @@ separating plane for two classes. A model is saved only if the flag --model is g
 			if err != nil {
 				return err
 			}
-			return a.terminal.Result(result)
+			return cmp.Or(a.terminal.Result(result), result.Err())
 		})
 	})
 	command.Flag("model").DefValue = ""

@@ -106,6 +106,7 @@ func (a *app) withSettings(command *cobra.Command, preset string, settings []str
 		if err != nil {
 			return err
 		}
+		job.Version = command.Root().Version
 		return run(command.Context(), job, args)
 	}
 	return command

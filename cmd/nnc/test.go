@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -15,17 +16,18 @@ func (a *app) newTestCommand() *cobra.Command {
 		Long: `Score a model on rows it was not trained on. Given the training table, even saved anew,
 reordered or grown, it scores only the rows that training held out.`,
 		Example: `  nnc test --config configs/penguins.yaml
-  nnc test --data new.csv --model houses.bin --json`,
+  nnc test --data new.csv --model houses.bin --json
+  nnc test --data new.csv --require 'rmse<=40000' --against old.bin`,
 		Args: noArguments,
 	}
-	settings := []string{"Files", "positive", "threshold", "Reading", "threads", "kernel"}
+	settings := []string{"Files", "positive", "threshold", "Reading", "Gates", "threads", "kernel"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
 		return untilSignal(ctx, func(ctx context.Context) error {
 			score, err := job.Test(ctx)
 			if err != nil {
 				return err
 			}
-			return a.terminal.Score(score)
+			return cmp.Or(a.terminal.Score(score), score.Err())
 		})
 	})
 }

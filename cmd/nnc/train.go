@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -16,18 +17,19 @@ func (a *app) newTrainCommand() *cobra.Command {
 The defaults shown are those of --preset auto.`,
 		Example: `  nnc train --data houses.csv --target price
   nnc train --config configs/penguins.yaml --hidden 32,16 --epochs 200
-  nnc train --data more.csv --from networkWeights.bin --learning-rate 0.0005`,
+  nnc train --data more.csv --from networkWeights.bin --learning-rate 0.0005
+  nnc train --config nightly.yaml --model live.bin --against live.bin --require 'auc>=0.9' --resume`,
 		Args: noArguments,
 	}
 	from := command.Flags().String("from", "", "go on from the model at this `path`, keeping its network, columns and scaling")
-	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training", "Running"}
+	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training", "Gates", "Running", "Records"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
 		return untilSignal(ctx, func(ctx context.Context) error {
 			result, err := job.Train(ctx, *from)
 			if err != nil {
 				return err
 			}
-			return a.terminal.Result(result)
+			return cmp.Or(a.terminal.Result(result), result.Err())
 		})
 	})
 }

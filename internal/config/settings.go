@@ -11,6 +11,8 @@
 //	help        one line for --help, the reference page and written configs
 package config
 
+import "time"
+
 //go:generate go test -run TestReferenceIsCurrent -update
 
 // Settings holds the resolved value of every setting, and remembers which ones the user gave.
@@ -24,6 +26,7 @@ type Settings struct {
 	Gates
 	Search
 	Running
+	Records
 
 	File    string // the config file, if there is one
 	origins map[string]origin
@@ -66,11 +69,14 @@ type Split struct {
 	ValidationFraction float64 `key:"validation_fraction" default:"0.1" classic:"0" perceptron:"0" range:"[0,1)" help:"share of the rows held out to choose the best epoch"`
 	Order              string  `key:"split" default:"shuffled" choices:"shuffled ordered" help:"hold out rows from all over the file, or its last rows"`
 	Group              string  `key:"group" as:"columns" help:"column, such as a customer number, whose equal values stay on one side of the split"`
+	Refit              bool    `key:"refit" default:"false" help:"after judging on the held-out rows, train again on all rows and save that model"`
 }
 
 // Gates are what a model must pass on rows that it has not seen.
 type Gates struct {
-	Require []string `key:"require" as:"gates" help:"bounds on metrics, such as 'accuracy>=0.95'; if one is not met, the exit code is 3 and no model is saved"`
+	Require       []string `key:"require" as:"gates" help:"bounds on metrics, such as 'accuracy>=0.95'; if one is not met, the exit code is 3 and no model is saved"`
+	Against       string   `key:"against" as:"path" help:"an older model, perhaps the one to be replaced; if the new one is worse at 95% confidence, the same happens"`
+	AgainstMetric string   `key:"against_metric" help:"metric by which to compare the two (default: rmse for numbers, log_loss for classes)"`
 }
 
 // Running is how the work is carried out. None of it is stored in a model.
@@ -79,4 +85,11 @@ type Running struct {
 	Kernel        string `key:"kernel" default:"auto" choices:"auto generic avx2 avx512 amx neon" help:"vector instructions to use"`
 	Precision     string `key:"precision" default:"auto" choices:"auto float32 bfloat16" help:"number format of the products in training"`
 	PrintInterval int    `key:"print_interval" range:"[0,)" help:"print a line every this many epochs; 0 prints none (default: about ten lines, or a bar in a terminal)"`
+}
+
+// Records is what training writes as it goes. None of it is stored in a model.
+type Records struct {
+	History            string        `key:"history" as:"path" help:"CSV file that gets each epoch's losses as training goes"`
+	Resume             bool          `key:"resume" default:"false" help:"go on from the model's checkpoint, if there is one from the same data and settings"`
+	CheckpointInterval time.Duration `key:"checkpoint_interval" default:"30s" range:"[0,)" help:"time between checkpoints; with 0, only a signal writes one"`
 }

@@ -29,6 +29,8 @@ type Split struct {
 	Prefix   uint64 `json:"prefix,omitempty"`
 
 	Fitted Sketch `json:"fitted"` // the training and validation rows
+	// Spent holds the rows on the test side that a refit has trained on. They test no more.
+	Spent keyFilter `json:"spent,omitempty"`
 }
 
 // A cut gives the lowest keys to the test and the highest to validation, so that either share can
@@ -80,8 +82,8 @@ func NewSplit(t *Table, rows []int32, o SplitOptions) (*Split, Sides, error) {
 // of the result. Every row keeps its side, except that a fraction of 0 gives that side's rows to
 // training, and that an ordered boundary moves on as the table grows.
 func (s *Split) Continue(t *Table, rows []int32, testFraction, validationFraction float64) (*Split, Sides, error) {
-	if err := s.checkColumns(t); err != nil {
-		return nil, Sides{}, err
+	if name := s.lacking(t); name != "" {
+		return nil, Sides{}, fmt.Errorf("%s has no column %q, by which the model's rows are split", t.Name, name)
 	}
 	next := *s
 	keys, repeated := s.keys(t, rows)
@@ -113,16 +115,17 @@ func (s *Split) Continue(t *Table, rows []int32, testFraction, validationFractio
 
 // An Overlap says what a table has in common with the rows that a model was fitted on.
 type Overlap struct {
-	SameTable bool // it is that table, part of it or grown from it
-	Rows      int  // otherwise about this many rows are the same, more than chance explains
-	Unknown   bool // the group column is absent, so there is no telling
+	SameTable bool   // it is that table, part of it or grown from it
+	Rows      int    // otherwise about this many rows are the same, more than chance explains
+	Changed   bool   // over a tenth of the fitted rows are not in it
+	Lacking   string // a column of the split, such as the group, without which there is no telling
 }
 
 // Unseen returns the rows that are fit to test the model: the held-out side if the table is the
 // one it was trained on, and else all of them.
 func (s *Split) Unseen(t *Table, rows []int32) ([]int32, Overlap, error) {
-	if s.checkColumns(t) != nil {
-		return rows, Overlap{Unknown: true}, nil //nolint:nilerr // new rows need not say whose they are
+	if name := s.lacking(t); name != "" {
+		return rows, Overlap{Lacking: name}, nil // new rows need not say whose they are
 	}
 	keys, _ := s.keys(t, rows)
 	match := s.Fitted.compare(keys)
@@ -130,25 +133,48 @@ func (s *Split) Unseen(t *Table, rows []int32) ([]int32, Overlap, error) {
 	case s.Ordered && s.startsAsFitted(keys):
 		return rows[s.Boundary:], Overlap{SameTable: true}, nil
 	case !match.sameTable:
-		return rows, Overlap{Rows: match.shared}, nil
+		return rows, Overlap{Rows: match.shared, Changed: true}, nil
 	case s.Ordered:
 		return nil, Overlap{}, reordered(t)
 	}
 	var unseen []int32
 	cutOf := s.cuts(t)
 	for i, row := range rows {
-		if keys[i] < cutOf(row).Test {
+		if s.tests(keys[i], cutOf(row)) {
 			unseen = append(unseen, row)
 		}
 	}
-	return unseen, Overlap{SameTable: true}, nil
+	return unseen, Overlap{SameTable: true, Changed: !match.whole}, nil
 }
 
-func (s *Split) checkColumns(t *Table) error {
-	if c := &t.Columns[s.Columns[0]]; c.Absent {
-		return fmt.Errorf("%s has no column %q, by which the model's rows are grouped", t.Name, c.Name)
+func (s *Split) tests(key uint64, c cut) bool { return key < c.Test && !s.Spent.has(key) }
+
+// Groups lists, for each group, its places among the rows. It is nil unless the split is grouped.
+func (s *Split) Groups(t *Table, rows []int32) (groups [][]int32) {
+	if !s.Grouped || s.lacking(t) != "" {
+		return nil
 	}
-	return nil
+	keys, _ := s.keys(t, rows)
+	numbers := map[uint64]int{}
+	for place, key := range keys {
+		number, known := numbers[key]
+		if !known {
+			number, numbers[key] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[number] = append(groups[number], int32(place))
+	}
+	return groups
+}
+
+// lacking names a column of the split that the table's file does not have, or is "".
+func (s *Split) lacking(t *Table) string {
+	for _, column := range s.Columns {
+		if c := &t.Columns[column]; c.Absent {
+			return c.Name
+		}
+	}
+	return ""
 }
 
 func reordered(t *Table) error {
@@ -236,7 +262,7 @@ func (s *Split) assign(t *Table, rows []int32, keys []uint64, repeated float64, 
 	cutOf := s.cuts(t)
 	for i, row := range rows {
 		switch c := cutOf(row); {
-		case keys[i] < c.Test:
+		case s.tests(keys[i], c):
 			sides.Test = append(sides.Test, row)
 			continue
 		case ^keys[i] < c.Validation:

@@ -55,7 +55,8 @@ func (s Sketch) with(keys []uint64, repeated float64) Sketch {
 
 type sketchMatch struct {
 	sameTable bool
-	shared    int // estimated rows in common, or 0 if chance explains them
+	whole     bool // nearly all the sketched rows are there
+	shared    int  // estimated rows in common, or 0 if chance explains them
 }
 
 // compare takes a table for the sketched one if it holds nearly all of that one's rows, or if a
@@ -78,7 +79,8 @@ func (s Sketch) compare(keys []uint64) sketchMatch {
 	}
 	// Both the chance and the count are estimates: allow three standard deviations.
 	byChance := sampled*s.Repeated + 3*math.Sqrt(sampled*s.Repeated*(1-s.Repeated))
-	match := sketchMatch{sameTable: len(found) > 0 && 10*len(found) >= 9*len(prints)}
+	whole := len(found) > 0 && 10*len(found) >= 9*len(prints)
+	match := sketchMatch{sameTable: whole, whole: whole}
 	if known > byChance {
 		match.shared = int(math.Round(known / sampled * float64(len(keys))))
 		match.sameTable = match.sameTable || known-byChance >= (sampled-byChance)/10

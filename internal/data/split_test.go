@@ -128,7 +128,7 @@ func TestGroupsStayOnOneSide(t *testing.T) {
 	if rows, _ := unseen(t, s, load(t, schema, customerHeader, customers(1000, 1500)...)); !slices.Equal(rows, sides.Test) {
 		t.Errorf("unseen rows are %v", rows)
 	}
-	if _, overlap := unseen(t, s, load(t, schema, "x,y", "1.5,rare")); !overlap.Unknown {
+	if _, overlap := unseen(t, s, load(t, schema, "x,y", "1.5,rare")); overlap.Lacking == "" {
 		t.Errorf("without the group column: %+v", overlap)
 	}
 }

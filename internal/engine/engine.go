@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"bytes"
 	"os"
 	"runtime"
 	"time"
@@ -12,7 +13,6 @@ import (
 	"nnc/internal/kernel"
 	"nnc/internal/network"
 	"nnc/internal/persist"
-	"nnc/internal/train"
 )
 
 // A Reporter hears of a job while it runs.
@@ -23,22 +23,23 @@ type Reporter interface {
 	Training(Progress)
 }
 
-// Progress is how far training has come.
-type Progress struct {
-	train.Progress
-	Epochs   int
-	Elapsed  time.Duration
-	Equation func() *Equation // of a perceptron as it stands; otherwise nil
-}
-
 // A Job is settings with the means to act on them.
 type Job struct {
 	Settings *config.Settings
 	Reporter Reporter
 	Kernel   *kernel.Set
 	Threads  int
+	Version  string // of the program
 
 	reading time.Duration // spent on files so far
+	stdin   []byte        // if it must be read twice
+
+	// These are set only while Train or Perceptron fits the model that it saves.
+	resumable  bool   // it is Train
+	from       string // the model that Train goes on from
+	checkpoint *checkpoint
+	history    *history
+	refitting  bool
 }
 
 // NewJob resolves the settings that depend on the machine.
@@ -69,21 +70,27 @@ func (j *Job) ReadOptions(schema *data.Schema) data.Options {
 	if s.IsSet("header") {
 		o.Header = &s.Header
 	}
+	if j.stdin != nil {
+		o.Stdin = bytes.NewReader(j.stdin)
+	}
 	return o
 }
 
 // CheckOutput refuses, before any work is done, a path that cannot be written or that is one of
-// the inputs. The data files and the config always count as inputs.
-func (j *Job) CheckOutput(path string, inputs ...string) error {
-	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
-		for _, name := range append(inputs, j.Settings.Data, j.Settings.TestData, j.Settings.File) {
-			input, err := os.Stat(name)
-			if name == "-" {
-				input, err = os.Stdin.Stat()
-			}
-			if err == nil && os.SameFile(input, output) {
-				return config.Errorf("%s is also an input, and writing it would destroy that; choose another path", path)
-			}
+// the others, which the job reads or writes. The data files and the config always count among them.
+func (j *Job) CheckOutput(path string, others ...string) error {
+	output, err := os.Stat(path)
+	if err == nil && !output.Mode().IsRegular() {
+		return persist.CheckWritable(path)
+	}
+	for _, name := range append(others, j.Settings.Data, j.Settings.TestData, j.Settings.File) {
+		same := name != "" && persist.SamePath(name, path)
+		if name == "-" && output != nil {
+			input, err := os.Stdin.Stat()
+			same = err == nil && os.SameFile(input, output)
+		}
+		if same {
+			return config.Errorf("%s is also an input or another output, and writing it would destroy that; choose another path", path)
 		}
 	}
 	return persist.CheckWritable(path)

@@ -24,6 +24,7 @@ type Score struct {
 	ByTarget  map[string]model.Metrics `json:"targets,omitempty"` // when there are several
 	Labels    []string                 `json:"labels,omitempty"`
 	Confusion [][]int                  `json:"confusion,omitempty"` // by true class, then by answer
+	Ruling
 
 	Model    *model.Model    `json:"-"`
 	Outcomes *model.Outcomes `json:"-"`
@@ -38,7 +39,7 @@ func (j *Job) OpenModel() (*model.Model, error) {
 	return m, j.applyDecision(m)
 }
 
-// Test scores a saved model on rows that it was not fitted on.
+// Test scores a saved model on rows that it was not fitted on. A gate that is not met is no error here: see Ruling.
 func (j *Job) Test(ctx context.Context) (*Score, error) {
 	s := j.Settings
 	path := s.Data
@@ -48,12 +49,22 @@ func (j *Job) Test(ctx context.Context) (*Score, error) {
 	if path == "" {
 		return nil, errNoData
 	}
+	exam, err := j.newExam("")
+	if err != nil {
+		return nil, err
+	}
 	m, err := j.OpenModel()
 	if err != nil {
 		return nil, err
 	}
+	if err := j.suit(exam, m.TargetNames(), len(m.Counts)); err != nil {
+		return nil, err
+	}
 	test, err := j.readTestRows(ctx, path, m.Schema, m.Split)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.setRows(ctx, exam, test); err != nil {
 		return nil, err
 	}
 	outcomes, err := m.Outcomes(ctx, test.table, test.rows, j.Kernel, j.Threads)
@@ -80,13 +91,18 @@ func (j *Job) Test(ctx context.Context) (*Score, error) {
 		}
 	}
 	j.warnIfNoBetter(m, score.Metrics, score.Baseline, score.Rows, "test")
-	return score, nil
+	score.Ruling, err = j.rule(ctx, exam, m, score.Metrics, outcomes)
+	return score, err
 }
 
+// testRows are the rows of a table that a model, with this schema and split, has not seen.
 type testRows struct {
+	path    string
 	table   *data.Table
 	rows    []int32
-	heldOut bool
+	schema  *data.Schema
+	split   *data.Split
+	heldOut bool // the table is the one that it was trained on
 }
 
 // readTestRows reads a file and keeps the rows that a model with this split has not seen.
@@ -101,15 +117,15 @@ func (j *Job) readTestRows(ctx context.Context, path string, schema *data.Schema
 		return nil, err
 	case len(unseen) == 0:
 		return nil, config.Errorf("%s is the table that the model is trained on, and none of these rows is held out; "+
-			"test on other rows, or train with a test_fraction above 0", t.Name)
+			"test on other rows, or train with a test_fraction above 0 and without refit", t.Name)
 	case overlap.SameTable:
 		j.Reporter.Notef("%s holds rows that the model was trained on, so only the %d held out of its %d are scored", t.Name, len(unseen), len(rows))
-	case overlap.Unknown:
-		j.Reporter.Warnf("%s lacks the group column %s, so there is no telling whether the model has seen its rows", t.Name, quoteColumns(t, split.Columns))
+	case overlap.Lacking != "":
+		j.Reporter.Warnf("%s lacks the column %q, which the split goes by (see group), so there is no telling whether the model has seen its rows", t.Name, overlap.Lacking)
 	case overlap.Rows > 0:
 		j.Reporter.Warnf("%s shares about %s with the training table, which may flatter the score", t.Name, data.Counted(overlap.Rows, "row"))
 	}
-	return &testRows{t, unseen, overlap.SameTable}, nil
+	return &testRows{path, t, unseen, schema, split, overlap.SameTable}, nil
 }
 
 // readUnder reads a file with a model's column types, and lists its rows that have a target.

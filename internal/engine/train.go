@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -23,11 +25,17 @@ type Result struct {
 	Kernel    string            `json:"kernel"`
 	Precision network.Precision `json:"precision"`
 	Saved     string            `json:"model,omitempty"`
+	Refitted  bool              `json:"refitted"` // the saved model has trained on all rows; the metrics are of the one before it
+	Ruling
 	*Equation
+	Version  string         `json:"version"`
+	DataHash string         `json:"data_hash"`
+	Settings map[string]any `json:"settings"`
 
-	Judged string       `json:"-"` // "test", or without test rows "validation", or else "train"
-	Model  *model.Model `json:"-"`
-	Run    *Run         `json:"-"`
+	Judged   string          `json:"-"` // "test", or without test rows "validation", or else "train"
+	Outcomes *model.Outcomes `json:"-"` // on those rows
+	Model    *model.Model    `json:"-"` // the one that was judged
+	Run      *Run            `json:"-"`
 }
 
 // RowCounts say where a file's rows went. Test counts those of test_data, if that is given.
@@ -38,7 +46,8 @@ type RowCounts struct {
 	Validation int `json:"validation"`
 	Test       int `json:"test"`
 
-	TrainScored int `json:"train_scored"` // the training rows behind their metrics
+	TrainScored int `json:"train_scored"`          // the training rows behind their metrics
+	OutOfFold   int `json:"out_of_fold,omitempty"` // the training rows behind an ensemble's validation metrics
 }
 
 // Seconds is the time spent reading files, choosing columns and sides, and fitting the model.
@@ -57,15 +66,18 @@ type plan struct {
 	split   *data.Split
 	sides   data.Sides
 	schema  *data.Schema
+	fresh   bool // no earlier model has had a say in the split
 	fit     func(context.Context, *Dataset, data.Sides) (*model.Model, *Run, error)
 }
 
 // Train fits a model, judges it and saves it. If from is not "", it goes on from that model.
+// A gate that is not met is no error here: see Ruling.
 func (j *Job) Train(ctx context.Context, from string) (*Result, error) {
 	s := j.Settings
 	if last := len(s.Hidden) - 1; last >= 0 && s.Hidden[last] == 1 {
 		j.Reporter.Warnf("hidden ends in a layer of width 1, which all must pass through; the output layer is added for you, so leave it out")
 	}
+	j.from, j.resumable = from, true
 	return j.run(ctx, s.Model, func() (*plan, error) {
 		if from != "" {
 			return j.planFrom(ctx, from)
@@ -79,7 +91,7 @@ func (j *Job) planNew(ctx context.Context, mostClasses int, fit func(context.Con
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{dataset: d, schema: d.Table.Schema(d.Inputs, d.Targets), fit: fit}
+	p := &plan{dataset: d, schema: d.Table.Schema(d.Inputs, d.Targets), fit: fit, fresh: true}
 	if p.split, p.sides, err = j.Split(d); err != nil {
 		return nil, err
 	}
@@ -87,88 +99,186 @@ func (j *Job) planNew(ctx context.Context, mostClasses int, fit func(context.Con
 	return p, nil
 }
 
-// run carries out a plan, and saves the model unless path is "". Whatever can be found wrong
-// before training is looked for first.
-func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, error)) (*Result, error) {
-	if path != "" {
-		if err := j.CheckOutput(path); err != nil {
-			return nil, err
-		}
+// run carries out a plan, and saves the model if it passes, unless path is "". Whatever can be
+// found wrong before training is looked for first.
+func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, error)) (r *Result, err error) {
+	s := j.Settings
+	exam, err := j.newExam(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.checkOutputs(path); err != nil {
+		return nil, err
 	}
 	start := time.Now()
 	p, err := makePlan()
 	if err != nil {
 		return nil, err
 	}
-	t := p.dataset.Table
-	test := &testRows{table: t, rows: p.sides.Test}
-	if j.Settings.TestData != "" {
-		if test, err = j.readTestRows(ctx, j.Settings.TestData, p.schema, p.split); err != nil {
-			return nil, err
-		}
+	test, err := j.holdOut(ctx, p, exam)
+	if err != nil {
+		return nil, err
 	}
-	r := &Result{
+	t := p.dataset.Table
+	r = &Result{
 		Rows: RowCounts{
 			Read: t.Len(), Dropped: t.Len() - len(p.dataset.Rows),
 			Train: len(p.sides.Train), Validation: len(p.sides.Validation), Test: len(test.rows),
 		},
-		Seconds: Seconds{Load: j.reading.Seconds(), Split: (time.Since(start) - j.reading).Seconds()}, Kernel: j.Kernel.Name, Saved: path,
+		Kernel: j.Kernel.Name, Version: j.Version, DataHash: fmt.Sprintf("%016x", t.Digest()),
 	}
-	start = time.Now()
-	if r.Model, r.Run, err = p.fit(ctx, p.dataset, p.sides); err != nil {
+	r.Seconds = Seconds{Load: j.reading.Seconds(), Split: (time.Since(start) - j.reading).Seconds()}
+
+	if j.history, err = openHistory(s.History, !j.resumable && len(p.sides.Validation) == 0); err != nil {
+		return nil, err
+	}
+	if j.resumable {
+		j.checkpoint = j.openCheckpoint(path, p, r.DataHash)
+		defer func() { j.closeCheckpoint(ctx, err) }()
+	}
+	final, err := j.fitAndJudge(ctx, r, p, test, exam)
+	err, j.history = cmp.Or(err, j.history.close(), ctx.Err()), nil
+	if err != nil || path == "" || !r.Passed {
+		return r, err
+	}
+	r.Saved = path
+	return r, persist.Save(path, final)
+}
+
+func (j *Job) checkOutputs(path string) error {
+	s, from, checkpoint := j.Settings, j.from, ""
+	if path != "" {
+		if err := j.CheckOutput(path); err != nil {
+			return err
+		}
+		if checkpoint = persist.CheckpointPath(path); checkpoint != "" {
+			if err := j.CheckOutput(checkpoint, from, s.Against); err != nil {
+				return err
+			}
+		}
+	}
+	if s.History == "" {
+		return nil
+	}
+	return j.CheckOutput(s.History, path, checkpoint, from, s.Against)
+}
+
+// holdOut settles the rows that will test the model.
+func (j *Job) holdOut(ctx context.Context, p *plan, e *exam) (test *testRows, err error) {
+	s, d := j.Settings, p.dataset
+	var targets []string
+	for _, column := range p.schema.Targets {
+		targets = append(targets, p.schema.Columns[column].Name)
+	}
+	classes := 0
+	if d.Classes != nil {
+		classes = len(d.Classes.Labels)
+	}
+	if err := j.suit(e, targets, classes); err != nil {
+		return nil, err
+	}
+	if e.rival != nil && p.fresh {
+		if err := j.keepSides(ctx, e.rival, p); err != nil {
+			return nil, err
+		}
+	}
+	test = &testRows{s.Data, d.Table, p.sides.Test, p.schema, p.split, true}
+	if s.TestData != "" {
+		if test, err = j.readTestRows(ctx, s.TestData, p.schema, p.split); err != nil {
+			return nil, err
+		}
+	}
+	return test, j.setRows(ctx, e, test)
+}
+
+// fitAndJudge completes the result, and returns the model to save.
+func (j *Job) fitAndJudge(ctx context.Context, r *Result, p *plan, test *testRows, e *exam) (m *model.Model, err error) {
+	s, open, start := j.Settings, j.Settings.Clone(), time.Now()
+	if m, r.Run, err = p.fit(ctx, p.dataset, p.sides); err != nil {
 		return nil, err
 	}
 	r.Seconds.Train = time.Since(start).Seconds()
-	r.Task, r.Epochs, r.Precision = r.Model.Task(), len(r.Run.History), r.Run.Precision
-	if err := j.judge(ctx, r, t, p.sides, test); err != nil {
+	r.Model, r.Task, r.Epochs, r.Precision = m, m.Task(), len(r.Run.History), r.Run.Precision
+	if err := j.judge(ctx, r, p, test); err != nil {
 		return nil, err
 	}
-	r.Model.Split, r.Model.Figures = p.split, r.Metrics
-	r.Model.Settings = j.Settings.Values("test_fraction", "validation_fraction", "split", "Network", "Training")
-	if path == "" {
-		return r, nil
-	}
-	if err := ctx.Err(); err != nil {
+	m.Split, m.Figures = p.split, r.Metrics
+	m.Settings = s.Values("test_fraction", "validation_fraction", "split", "refit", "Network", "Training")
+	r.Settings = j.resolvedSettings(m)
+	if r.Ruling, err = j.rule(ctx, e, m, r.Metrics.Test, r.Outcomes); err != nil {
 		return nil, err
 	}
-	return r, persist.Save(path, r.Model)
+	if r.Refitted = s.Refit && r.Passed && len(p.sides.Train) < len(p.dataset.Rows); r.Refitted {
+		start = time.Now()
+		m, err = j.refit(ctx, p, open, m, r.Run)
+		r.Seconds.Train += time.Since(start).Seconds()
+	}
+	return m, err
+}
+
+// resolvedSettings is the record of a run: what was given, with what was worked out in place of the rest.
+func (j *Job) resolvedSettings(m *model.Model) map[string]any {
+	s := j.Settings
+	values := s.Values("Files", "Columns", "Reading", "Split", "Network", "Training", "Gates", "precision")
+	for key := range s.Values("Reading", "threshold") {
+		if !s.IsSet(key) { // the zero value would read as a choice
+			delete(values, key)
+		}
+	}
+	values["task"], values["target"], values["kernel"], values["threads"] = m.Task(), m.TargetNames(), j.Kernel.Name, j.Threads
+	if m.Binary() {
+		values["positive"], values["threshold"] = m.Classes.Labels[m.Positive], m.Threshold
+	}
+	return values
+}
+
+// trainingOutcomes decide nothing, so a sample of the rows does where all would take long.
+func (j *Job) trainingOutcomes(ctx context.Context, m *model.Model, t *data.Table, rows []int32) (*model.Outcomes, error) {
+	const fewestScored, productsToSpend = 10_000, 2e9
+	outcomes, err := m.Outcomes(ctx, t, data.Sample(rows, max(fewestScored, int(productsToSpend/m.Parameters()))), j.Kernel, j.Threads)
+	if _, overflowed := errors.AsType[*model.NotFiniteError](err); overflowed {
+		err = divergence(errors.New("training diverged in its last step"), j.Settings.LearningRate)
+	}
+	return outcomes, err
 }
 
 // judge measures the model on each side, and the baseline on the most honest one there is.
-func (j *Job) judge(ctx context.Context, r *Result, t *data.Table, sides data.Sides, test *testRows) error {
-	// The training rows' metrics decide nothing, so a sample does where all would take long.
-	const fewestScored, productsToSpend = 10_000, 2e9
-	scored := data.Sample(sides.Train, max(fewestScored, int(productsToSpend/r.Model.Parameters())))
-	r.Rows.TrainScored = len(scored)
-	var judged *model.Outcomes
-	for _, side := range []struct {
-		name    string
-		table   *data.Table
-		rows    []int32
-		metrics *model.Metrics
-	}{
-		{"train", t, scored, &r.Metrics.Train},
-		{"validation", t, sides.Validation, &r.Metrics.Validation},
-		{"test", test.table, test.rows, &r.Metrics.Test},
-	} {
-		if len(side.rows) == 0 {
-			continue
-		}
-		outcomes, err := r.Model.Outcomes(ctx, side.table, side.rows, j.Kernel, j.Threads)
-		if _, overflowed := errors.AsType[*model.NotFiniteError](err); overflowed && side.name == "train" {
-			err = divergence(errors.New("training diverged in its last step"), j.Settings.LearningRate)
-		}
-		if err != nil {
+func (j *Job) judge(ctx context.Context, r *Result, p *plan, test *testRows) error {
+	m, t := r.Model, p.dataset.Table
+	training, err := j.trainingOutcomes(ctx, m, t, p.sides.Train)
+	if err != nil {
+		return err
+	}
+	r.Rows.TrainScored = training.Rows
+	validation := r.Run.OutOfFold
+	if len(p.sides.Validation) > 0 {
+		if validation, err = m.Outcomes(ctx, t, p.sides.Validation, j.Kernel, j.Threads); err != nil {
 			return err
 		}
-		*side.metrics, r.Judged, judged = outcomes.Metrics(), side.name, outcomes
-		if side.name == "test" && test.table != t {
-			j.warnOfUnknownClasses(test.table, outcomes)
+	} else if validation != nil {
+		r.Rows.OutOfFold = validation.Rows
+	}
+	var tested *model.Outcomes
+	if len(test.rows) > 0 {
+		if tested, err = m.Outcomes(ctx, test.table, test.rows, j.Kernel, j.Threads); err != nil {
+			return err
+		}
+		if test.table != t {
+			j.warnOfUnknownClasses(test.table, tested)
 		}
 	}
-	r.Baseline = judged.Baseline().Metrics()
-	figures := map[string]model.Metrics{"train": r.Metrics.Train, "validation": r.Metrics.Validation, "test": r.Metrics.Test}[r.Judged]
-	j.warnIfNoBetter(r.Model, figures, r.Baseline, judged.Rows, r.Judged)
+	var figures model.Metrics
+	measure := func(side string, outcomes *model.Outcomes) model.Metrics {
+		if outcomes == nil {
+			return nil
+		}
+		r.Judged, r.Outcomes, figures = side, outcomes, outcomes.Metrics()
+		return figures
+	}
+	r.Metrics = model.Figures{Train: measure("train", training), Validation: measure("validation", validation), Test: measure("test", tested)}
+	r.Baseline = r.Outcomes.Baseline().Metrics()
+	m.Residuals = model.NewResiduals(tested, validation, p.split.Ordered)
+	j.warnIfNoBetter(m, figures, r.Baseline, r.Outcomes.Rows, r.Judged)
 	return nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"nnc/internal/model"
-	"nnc/internal/network"
 )
 
 // FormatVersion rises whenever an older nnc would give wrong answers with a newer file.
@@ -53,17 +52,27 @@ func Load(path string) (*model.Model, error) {
 }
 
 // IsModel reports whether path is a regular file that starts as a model file does.
-func IsModel(path string) bool {
+func IsModel(path string) bool { return opensAsOurs(readStart(path)) }
+
+// Checksum is the one that a model file states, by which it is told from others; "" if there is none.
+func Checksum(path string) string {
+	if start := readStart(path); opensAsOurs(start) {
+		return string(start[checksumAt:])
+	}
+	return ""
+}
+
+func readStart(path string) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
+		return nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(checksumAt)))
-	return opensAsOurs(start)
+	start, _ := io.ReadAll(io.LimitReader(file, int64(checksumAt+checksumDigits)))
+	return start
 }
 
 // readIfOurs stops after the first bytes of any other file, which might be huge.
@@ -86,21 +95,12 @@ func readIfOurs(path string) ([]byte, error) {
 	return whole.Bytes(), err
 }
 
-func memberPrefix(member int) string { return "members." + strconv.Itoa(member) + "." }
-
 func encode(m *model.Model) ([]byte, error) {
 	description, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
 	}
-	var tensors []network.Tensor
-	for i, member := range m.Members {
-		for _, tensor := range member.Network.Tensors() {
-			tensor.Name = memberPrefix(i) + tensor.Name
-			tensors = append(tensors, tensor)
-		}
-	}
-	return pack(map[string]string{"nnc_format": strconv.Itoa(FormatVersion), "nnc_model": string(description)}, tensors)
+	return pack(map[string]string{"nnc_format": strconv.Itoa(FormatVersion), "nnc_model": string(description)}, m.Tensors())
 }
 
 var errNewer = errors.New("was written by a newer nnc; upgrade nnc to use it")
@@ -124,29 +124,5 @@ func decode(file []byte) (*model.Model, error) {
 	if err := m.Prepare(); err != nil {
 		return nil, err
 	}
-	for i := range m.Members {
-		if err := loadMember(&m.Members[i], memberPrefix(i), tensors); err != nil {
-			return nil, err
-		}
-	}
-	return m, nil
-}
-
-func loadMember(member *model.Member, prefix string, all []network.Tensor) (err error) {
-	var tensors []network.Tensor
-	var values int64
-	for _, tensor := range all {
-		if name, ours := strings.CutPrefix(tensor.Name, prefix); ours {
-			tensors = append(tensors, network.Tensor{Name: name, Shape: tensor.Shape, Data: tensor.Data})
-			values += int64(len(tensor.Data))
-		}
-	}
-	if err := member.Spec.Validate(); err != nil {
-		return err
-	}
-	if member.Spec.Parameters() != values { // before anything of that size is allocated
-		return errors.New("its weights do not match its layers")
-	}
-	member.Network, err = network.FromTensors(member.Spec, tensors)
-	return err
+	return m, m.SetTensors(tensors)
 }

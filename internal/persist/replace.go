@@ -13,16 +13,19 @@ import (
 // Replace has write fill a new file, and puts that in the place of path only if all went well, so
 // that path always holds the old contents or the new, whole. It follows a symbolic link and keeps
 // the old file's permissions. A device or a pipe is simply written to.
-func Replace(path string, write func(io.Writer) error) error {
-	draft, err := newDraft(path)
+func Replace(path string, write func(io.Writer) error) error { return replace(path, path, write) }
+
+// replace takes the permissions from the file like, if there is one.
+func replace(path, like string, write func(io.Writer) error) error {
+	draft, err := newDraft(path, like)
 	if err != nil {
-		return writeError(path, err)
+		return WriteError(path, err)
 	}
 	defer draft.discard()
 	if err := write(draft); err != nil {
 		return err
 	}
-	return writeError(path, draft.commit())
+	return WriteError(path, draft.commit())
 }
 
 // CheckWritable finds out, leaving nothing behind, whether Replace could begin.
@@ -30,22 +33,36 @@ func CheckWritable(path string) error {
 	if old, err := os.Stat(path); err == nil && isStream(old) {
 		return nil // opening a pipe would wait for its reader, and closing it would end it
 	}
-	draft, err := newDraft(path)
+	draft, err := newDraft(path, path)
 	if err == nil {
 		draft.discard()
 	}
-	return writeError(path, err)
+	return WriteError(path, err)
+}
+
+// SamePath reports whether two paths lead to one file, which need not exist yet.
+func SamePath(a, b string) bool {
+	same := func(a, b string) bool {
+		first, firstErr := os.Stat(a)
+		second, secondErr := os.Stat(b)
+		return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	}
+	folderA, nameA := filepath.Split(followLinks(a))
+	folderB, nameB := filepath.Split(followLinks(b))
+	return same(a, b) || nameA == nameB && same(folderA+".", folderB+".")
 }
 
 type draft struct {
 	file        *os.File
-	path        string // as the user gave it
-	destination string // "" when file is the destination itself
+	path        string                  // as the user gave it
+	destination string                  // "" when file is the destination itself
+	name        string                  // what the file is called until it takes the destination's place
+	link        func(name string) error // gives it that name, if it has none yet
 }
 
 func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.IsDir() }
 
-func newDraft(path string) (*draft, error) {
+func newDraft(path, like string) (*draft, error) {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -59,20 +76,27 @@ func newDraft(path string) (*draft, error) {
 	}
 	d := &draft{path: path, destination: followLinks(path)}
 	folder, _ := filepath.Split(d.destination)
-	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
-	d.file, err = os.OpenFile(fmt.Sprintf("%s.nnc-%016x.tmp", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("its folder does not exist")
+	d.name = fmt.Sprintf("%s.nnc-%016x.tmp", folder, rand.Uint64())
+	if d.file, d.link = openUnnamed(folder); d.file == nil {
+		// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
+		d.file, err = os.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, errors.New("its folder does not exist")
+		} else if err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && old != nil {
+	if old, err := os.Stat(like); err == nil {
+		keepOwner(d.file, old)
 		_ = d.file.Chmod(old.Mode().Perm()) // some file systems have no permissions to keep
 	}
-	return d, err
+	return d, nil
 }
 
-// followLinks also follows a link to a file that is yet to be written. Stat has ruled out loops.
+// followLinks also follows a link to a file that is yet to be written.
 func followLinks(path string) string {
-	for {
+	const mostLinks = 255 // more is a loop
+	for range mostLinks {
 		target, err := os.Readlink(path)
 		if err != nil {
 			return path
@@ -83,11 +107,12 @@ func followLinks(path string) string {
 		}
 		path = target
 	}
+	return path
 }
 
 func (d *draft) Write(bytes []byte) (int, error) {
 	n, err := d.file.Write(bytes)
-	return n, writeError(d.path, err)
+	return n, WriteError(d.path, err)
 }
 
 func (d *draft) commit() error {
@@ -97,22 +122,35 @@ func (d *draft) commit() error {
 	if err := d.file.Sync(); err != nil {
 		return err
 	}
+	if d.link != nil {
+		if err := d.link(d.name); err != nil {
+			return err
+		}
+	}
 	if err := d.file.Close(); err != nil {
 		return err
 	}
-	return os.Rename(d.file.Name(), d.destination)
+	if err := os.Rename(d.name, d.destination); err != nil {
+		return errors.Unwrap(err)
+	}
+	// The new name too should outlast a power cut, on the systems that can sync a folder.
+	if folder, err := os.Open(filepath.Dir(d.destination)); err == nil {
+		_ = folder.Sync()
+		folder.Close()
+	}
+	return nil
 }
 
 // discard does nothing after commit.
 func (d *draft) discard() {
 	_ = d.file.Close()
 	if d.destination != "" {
-		_ = os.Remove(d.file.Name())
+		_ = os.Remove(d.name)
 	}
 }
 
-// writeError names the user's path, and not the draft's.
-func writeError(path string, err error) error {
+// WriteError says that path could not be written, in place of the name of any draft. It keeps nil.
+func WriteError(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -2,19 +2,14 @@ package report
 
 import (
 	"fmt"
-	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/guptarohit/asciigraph"
 
 	"nnc/internal/engine"
 	"nnc/internal/kernel"
 	"nnc/internal/model"
 	"nnc/internal/network"
-	"nnc/internal/train"
 )
 
 // Result shows what train or perceptron found.
@@ -39,41 +34,34 @@ func (t *Terminal) Result(r *engine.Result) error {
 		}
 		text += "\n"
 	}
-	judgedRows := map[string]int{"train": r.Rows.Train, "validation": r.Rows.Validation, "test": r.Rows.Test}[r.Judged]
+	validated := r.Rows.Validation + r.Rows.OutOfFold
 	text += MetricsTable(r.Model,
-		Column{"train", r.Rows.Train, r.Metrics.Train}, Column{"validation", r.Rows.Validation, r.Metrics.Validation},
-		Column{"test", r.Rows.Test, r.Metrics.Test}, Column{"baseline", judgedRows, r.Baseline},
+		Column{"train", r.Rows.Train, r.Metrics.Train}, Column{"validation", validated, r.Metrics.Validation},
+		Column{"test", r.Rows.Test, r.Metrics.Test}, Column{"baseline", r.Outcomes.Rows, r.Baseline},
 	) + legend(r.Model)
 	if r.Rows.TrainScored < r.Rows.Train {
 		text += fmt.Sprintf("The training figures are from a sample of %d rows.\n", r.Rows.TrainScored)
 	}
-	return t.Print(text)
+	if r.Rows.OutOfFold > 0 {
+		text += "Validation is out of fold: each training row is answered by the networks that left it out.\n"
+	}
+	if r.Refitted {
+		text += "These figures are from before the refit on all rows.\n"
+	}
+	return t.Print(text + describeRuling(&r.Ruling))
 }
 
-func describeRun(r *engine.Result) string {
-	text := fmt.Sprintf("trained %s for %d epochs in %.2fs", Architecture(r.Model.Members[0].Spec), r.Epochs, r.Seconds.Train)
-	switch r.Run.Stop {
-	case train.OutOfPatience:
-		text += ", stopping early"
-	case train.OutOfTime:
-		text += ", stopping at the time limit"
+func describeRuling(r *engine.Ruling) (text string) {
+	for _, verdict := range r.Gates {
+		text += verdict.String() + "\n"
 	}
-	if best := r.Run.BestEpoch; best > 0 && best < r.Epochs {
-		text += fmt.Sprintf("; kept epoch %d", best)
+	if r.Against != nil {
+		text += Clean(r.Against.String()) + "\n"
 	}
-	if r.Saved != "" {
-		text += "; saved " + r.Saved
+	if text == "" {
+		return ""
 	}
-	return text
-}
-
-// Architecture writes a network's widths, as in 784-256-10.
-func Architecture(spec network.Spec) string {
-	var widths []string
-	for _, width := range slices.Concat([]int{spec.Inputs}, spec.Hidden, []int{spec.Outputs}) {
-		widths = append(widths, strconv.Itoa(width))
-	}
-	return strings.Join(widths, "-")
+	return "\n" + text
 }
 
 func legend(m *model.Model) string {
@@ -88,30 +76,6 @@ func legend(m *model.Model) string {
 		text += fmt.Sprintf(" The positive class is %q.", m.Classes.Labels[m.Positive])
 	}
 	return text + "\n"
-}
-
-// learningCurve plots the losses on a logarithmic scale, where late gains still show.
-func learningCurve(history []train.Epoch, width int) string {
-	const height, margin, widest = 6, 14, 60
-	if len(history) < 3 || width < 2*margin {
-		return ""
-	}
-	series, caption := make([][]float64, 1), fmt.Sprintf("training loss over %d epochs", len(history))
-	colors := []asciigraph.AnsiColor{asciigraph.Default, asciigraph.Default}
-	if !math.IsNaN(history[0].ValidationLoss) {
-		series, caption = append(series, nil), fmt.Sprintf("training and validation loss over %d epochs", len(history))
-		if os.Getenv("NO_COLOR") == "" {
-			colors[1], caption = asciigraph.Teal, strings.Replace(caption, "validation", "validation (teal)", 1)
-		}
-	}
-	for _, epoch := range history {
-		for i, loss := range []float64{epoch.TrainLoss, epoch.ValidationLoss}[:len(series)] {
-			series[i] = append(series[i], math.Log10(min(max(loss, 1e-12), 1e30)))
-		}
-	}
-	return asciigraph.PlotMany(series, asciigraph.Height(height), asciigraph.Width(min(width-margin, widest)),
-		asciigraph.SeriesColors(colors...), asciigraph.Caption(caption),
-		asciigraph.YAxisValueFormatter(func(y float64) string { return fmt.Sprintf("%.2g", math.Pow(10, y)) })) + "\n\n"
 }
 
 // formatEquation writes at most so many terms.
@@ -167,7 +131,7 @@ func (t *Terminal) Score(s *engine.Score) error {
 	if s.Confusion != nil {
 		text += "\n" + confusion(s.Labels, s.Confusion)
 	}
-	return t.Print(text)
+	return t.Print(text + describeRuling(&s.Ruling))
 }
 
 // confusion shows the whole matrix if it can be read, and else its largest mistakes.

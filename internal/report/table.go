@@ -65,8 +65,8 @@ type Column struct {
 
 // MetricsTable shows the model's metrics side by side, leaving out the columns that have none.
 func MetricsTable(m *model.Model, columns ...Column) string {
-	rows := [][]string{{""}, {"rows"}}
-	for _, metric := range m.Metrics() {
+	rows, metrics := [][]string{{""}, {"rows"}}, leadingMetrics(m)
+	for _, metric := range metrics {
 		rows = append(rows, []string{metric.Name})
 	}
 	counted := false
@@ -76,7 +76,7 @@ func MetricsTable(m *model.Model, columns ...Column) string {
 		}
 		counted = counted || column.Rows > 0
 		rows[0], rows[1] = append(rows[0], column.Heading), append(rows[1], strconv.Itoa(column.Rows))
-		for i, metric := range m.Metrics() {
+		for i, metric := range metrics {
 			rows[2+i] = append(rows[2+i], formatFigure(metric, column.Metrics[metric.Name]))
 		}
 	}
@@ -84,6 +84,18 @@ func MetricsTable(m *model.Model, columns ...Column) string {
 		rows = append(rows[:1], rows[2:]...)
 	}
 	return Table(rows)
+}
+
+// leadingMetrics puts first, when a class is rare, the metrics that ignoring it cannot flatter.
+func leadingMetrics(m *model.Model) []model.Metric {
+	const rare = 4 // times fewer rows than the commonest class
+	metrics := m.Metrics()
+	if m.Classes == nil || rare*slices.Min(m.Counts) > slices.Max(m.Counts) {
+		return metrics
+	}
+	rank := map[string]int{"balanced_accuracy": -2, "auc": -1}
+	slices.SortStableFunc(metrics, func(a, b model.Metric) int { return rank[a.Name] - rank[b.Name] })
+	return metrics
 }
 
 func formatFigure(metric model.Metric, figure model.Figure) string {

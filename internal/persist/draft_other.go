@@ -1,0 +1,7 @@
+//go:build !linux
+
+package persist
+
+import "os"
+
+func openUnnamed(string) (file *os.File, link func(name string) error) { return nil, nil }

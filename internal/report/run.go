@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/guptarohit/asciigraph"
+
+	"nnc/internal/engine"
+	"nnc/internal/network"
+	"nnc/internal/train"
+)
+
+func describeRun(r *engine.Result) string {
+	trained := Architecture(r.Model.Members[0].Spec)
+	if members := len(r.Model.Members); members > 1 {
+		trained = fmt.Sprintf("an ensemble of %d networks", members)
+	}
+	text := fmt.Sprintf("trained %s for %d epochs in %.2fs", trained, r.Epochs, r.Seconds.Train)
+	switch r.Run.Stop {
+	case train.OutOfPatience:
+		text += ", stopping early"
+	case train.OutOfTime:
+		text += ", stopping at the time limit"
+	}
+	if best := r.Run.BestEpoch; best > 0 && best < r.Epochs {
+		text += fmt.Sprintf("; kept epoch %d", best)
+	}
+	if r.Saved != "" {
+		text += "; saved " + r.Saved
+	} else if !r.Passed {
+		text += "; nothing was saved"
+	}
+	return text
+}
+
+// Architecture writes a network's widths, as in 784-256-10.
+func Architecture(spec network.Spec) string {
+	var widths []string
+	for _, width := range slices.Concat([]int{spec.Inputs}, spec.Hidden, []int{spec.Outputs}) {
+		widths = append(widths, strconv.Itoa(width))
+	}
+	return strings.Join(widths, "-")
+}
+
+// learningCurve plots the losses on a logarithmic scale, where late gains still show.
+func learningCurve(history []train.Epoch, width int) string {
+	const height, margin, widest = 6, 14, 60
+	if len(history) < 3 || width < 2*margin {
+		return ""
+	}
+	series, caption := make([][]float64, 1), fmt.Sprintf("training loss over %d epochs", len(history))
+	colors := []asciigraph.AnsiColor{asciigraph.Default, asciigraph.Default}
+	if !math.IsNaN(history[0].ValidationLoss) {
+		series, caption = append(series, nil), fmt.Sprintf("training and validation loss over %d epochs", len(history))
+		if os.Getenv("NO_COLOR") == "" {
+			colors[1], caption = asciigraph.Teal, strings.Replace(caption, "validation", "validation (teal)", 1)
+		}
+	}
+	for _, epoch := range history {
+		for i, loss := range []float64{epoch.TrainLoss, epoch.ValidationLoss}[:len(series)] {
+			series[i] = append(series[i], math.Log10(min(max(loss, 1e-12), 1e30)))
+		}
+	}
+	return asciigraph.PlotMany(series, asciigraph.Height(height), asciigraph.Width(min(width-margin, widest)),
+		asciigraph.SeriesColors(colors...), asciigraph.Caption(caption),
+		asciigraph.YAxisValueFormatter(func(y float64) string { return fmt.Sprintf("%.2g", math.Pow(10, y)) })) + "\n\n"
+}
