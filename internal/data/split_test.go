@@ -94,7 +94,7 @@ func TestFittedRowsAreNeverUnseen(t *testing.T) {
 				t.Errorf("%d rows, %s: %+v, %d old rows, leaked %v", size, name, overlap, len(old), leaked)
 			}
 		}
-		if rows, overlap := unseen(t, s, load(t, schema, customerHeader, customers(size, 2*size)...)); len(rows) != size || overlap != (data.Overlap{}) {
+		if rows, overlap := unseen(t, s, load(t, schema, customerHeader, customers(size, 2*size)...)); len(rows) != size || overlap != (data.Overlap{Changed: true}) {
 			t.Errorf("%d new rows: %d unseen, %+v", size, len(rows), overlap)
 		}
 	}
