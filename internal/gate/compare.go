@@ -32,7 +32,8 @@ type Comparison struct {
 // by a paired bootstrap. groups lists the places of rows that are drawn together; if it is nil, each row stands alone.
 func Compare(ctx context.Context, metric model.Metric, newer, older *model.Outcomes, groups [][]int32, threads int) (*Comparison, error) {
 	undefined := model.Figure(math.NaN())
-	c := &Comparison{Metric: metric.Name, Rows: newer.Rows, New: newer.Measure(metric), Old: older.Measure(metric), Low: undefined, High: undefined}
+	c := &Comparison{Metric: metric.Name, Rows: newer.Rows, Low: undefined, High: undefined}
+	c.New, c.Old = model.Figure(newer.Measure(metric)), model.Figure(older.Measure(metric))
 	if c.Difference = c.New - c.Old; !c.Difference.Defined() {
 		c.Worse = !c.New.Defined()
 		return c, nil
@@ -72,7 +73,7 @@ func bootstrap(ctx context.Context, metric model.Metric, newer, older *model.Out
 				}
 			}
 			a, b = newer.Pick(places, a), older.Pick(places, b)
-			deviations[i] = scale * (float64(a.Measure(metric)-b.Measure(metric)) - difference)
+			deviations[i] = scale * (a.Measure(metric) - b.Measure(metric) - difference)
 		}
 	})
 	deviations = slices.DeleteFunc(deviations, func(x float64) bool { return !model.Figure(x).Defined() })

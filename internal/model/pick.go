@@ -28,14 +28,3 @@ func gather[T any](into, from []T, places []int32) []T {
 	}
 	return into
 }
-
-// Measure is one figure of Metrics, without the cost of the others.
-func (o *Outcomes) Measure(metric Metric) (figure Figure) {
-	if o.model.Classes != nil {
-		return Figure(metric.ofClasses(o, o.tallies()))
-	}
-	for target := range o.Actual {
-		figure += Figure(metric.ofNumbers(o.Actual[target], o.Predicted[target])) / Figure(len(o.Actual))
-	}
-	return figure
-}
