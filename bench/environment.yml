@@ -1,0 +1,12 @@
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - jax
+  - jaxlib=*=cpu*
+  - optax
+  - pytorch-cpu
+  - libblas=*=*mkl
+  - polars
+  - pyarrow
+  - onnx
+  - onnxruntime
