@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,6 +71,9 @@ func (a *app) predict(ctx context.Context, job *engine.Job, features []string, o
 		return config.Errorf("give features or --data, not both")
 	case !fromFile && len(o.keep) > 0:
 		return config.Errorf("--keep copies columns of a file; name one with --data")
+	}
+	if !fromFile {
+		debug.SetGCPercent(-1) // all that one answer allocates is in use until the process ends
 	}
 	m, err := job.OpenModel()
 	switch {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nnc/internal/engine"
+	"nnc/internal/report"
 )
 
 func (a *app) newTestCommand() *cobra.Command {
@@ -20,14 +21,18 @@ reordered or grown, it scores only the rows that training held out.`,
   nnc test --data new.csv --require 'rmse<=40000' --against old.bin`,
 		Args: noArguments,
 	}
+	page := a.addReportFlag(command)
 	settings := []string{"Files", "positive", "threshold", "Reading", "Gates", "threads", "kernel"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		if err := page.prepare(job); err != nil {
+			return err
+		}
 		return untilSignal(ctx, func(ctx context.Context) error {
 			score, err := job.Test(ctx)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(a.terminal.Score(score), score.Err())
+			return cmp.Or(a.terminal.Score(score), page.write(ctx, job, report.TestPage(score)), score.Err())
 		})
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"nnc/internal/engine"
+	"nnc/internal/report"
 )
 
 func (a *app) newTrainCommand() *cobra.Command {
@@ -22,14 +23,18 @@ The defaults shown are those of --preset auto.`,
 		Args: noArguments,
 	}
 	from := command.Flags().String("from", "", "go on from the model at this `path`, keeping its network, columns and scaling")
+	page := a.addReportFlag(command)
 	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training", "Gates", "Running", "Records"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
+		if err := page.prepare(job, *from); err != nil {
+			return err
+		}
 		return untilSignal(ctx, func(ctx context.Context) error {
 			result, err := job.Train(ctx, *from)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(a.terminal.Result(result), result.Err())
+			return cmp.Or(a.terminal.Result(result), page.write(ctx, job, report.TrainingPage(result)), result.Err())
 		})
 	})
 }

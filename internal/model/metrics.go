@@ -31,7 +31,7 @@ type Metrics map[string]Figure
 
 // A Metric is one measure of a model's answers. It has one of the two functions.
 type Metric struct {
-	Name           string
+	Name, Meaning  string
 	HigherIsBetter bool
 	binaryOnly     bool
 	ofNumbers      func(actual, predicted []float64) float64
@@ -40,17 +40,17 @@ type Metric struct {
 
 // metrics lists every metric, in the order in which they are shown.
 var metrics = []Metric{
-	{Name: "rmse", ofNumbers: rootMeanSquaredError},
-	{Name: "mae", ofNumbers: meanAbsoluteError},
-	{Name: "mape", ofNumbers: meanPercentageError},
-	{Name: "r2", HigherIsBetter: true, ofNumbers: explainedVariance},
-	{Name: "accuracy", HigherIsBetter: true, ofClasses: accuracy},
-	{Name: "balanced_accuracy", HigherIsBetter: true, ofClasses: balancedAccuracy},
-	{Name: "log_loss", ofClasses: logLoss},
-	{Name: "precision", HigherIsBetter: true, ofClasses: perClass(tally.precision)},
-	{Name: "recall", HigherIsBetter: true, ofClasses: perClass(tally.recall)},
-	{Name: "f1", HigherIsBetter: true, ofClasses: perClass(tally.f1)},
-	{Name: "auc", HigherIsBetter: true, ofClasses: areaUnderCurve, binaryOnly: true},
+	{Name: "rmse", Meaning: "root of the mean squared error; large misses count most", ofNumbers: rootMeanSquaredError},
+	{Name: "mae", Meaning: "mean size of an error", ofNumbers: meanAbsoluteError},
+	{Name: "mape", Meaning: "mean error as a share of the true value", ofNumbers: meanPercentageError},
+	{Name: "r2", Meaning: "share of the variance explained; 1 is perfect", HigherIsBetter: true, ofNumbers: explainedVariance},
+	{Name: "accuracy", Meaning: "share of the answers that are right", HigherIsBetter: true, ofClasses: accuracy},
+	{Name: "balanced_accuracy", Meaning: "accuracy if every class were equally common", HigherIsBetter: true, ofClasses: balancedAccuracy},
+	{Name: "log_loss", Meaning: "how surprised the model is by the truth; lower is better", ofClasses: logLoss},
+	{Name: "precision", Meaning: "how often an answer of the class is right", HigherIsBetter: true, ofClasses: perClass(tally.precision)},
+	{Name: "recall", Meaning: "share of the class that is found", HigherIsBetter: true, ofClasses: perClass(tally.recall)},
+	{Name: "f1", Meaning: "harmonic mean of precision and recall", HigherIsBetter: true, ofClasses: perClass(tally.f1)},
+	{Name: "auc", Meaning: "chance that a positive row is ranked above another row", HigherIsBetter: true, ofClasses: areaUnderCurve, binaryOnly: true},
 }
 
 // MetricsFor lists the metrics of a target with so many classes, 0 meaning regression.

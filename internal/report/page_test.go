@@ -1,0 +1,33 @@
+package report
+
+import (
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestGroupDigits(t *testing.T) {
+	for plain, want := range map[string]string{"123": "123", "-123": "-123", "-1234.56789": "-1,234.56789", "1234567": "1,234,567", "1000.00%": "1,000.00%", "-": "-"} {
+		if got := groupDigits(plain); got != want {
+			t.Errorf("%s became %s", plain, got)
+		}
+	}
+}
+
+func TestTicks(t *testing.T) {
+	labels := func(a axis) (all []string) {
+		for _, tick := range a.Ticks {
+			all = append(all, tick.Text)
+		}
+		return all
+	}
+	for span, want := range map[[2]float64]string{{0, 1}: "0 0.2 0.4 0.6 0.8 1", {-3e5, 3e5}: "-200k 0 200k", {1e6, 3e6}: "1M 1.5M 2M 2.5M 3M", {0, 0}: "-0.03 -0.02 -0.01 0 0.01 0.02 0.03"} {
+		if got := strings.Join(labels(newAxis("", span[0], span[1], 0, 100)), " "); got != want {
+			t.Errorf("%v: got %s", span, got)
+		}
+	}
+	losses := newAxis("", math.Log10(0.0004), 0, 0, 100)
+	if losses.logarithmic(); strings.Join(labels(losses), " ") != "0.001 0.01 0.1 1" {
+		t.Errorf("got %v", labels(losses))
+	}
+}
