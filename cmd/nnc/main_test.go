@@ -24,7 +24,7 @@ func runScripts(t *testing.T, params testscript.Params) {
 			os.CopyFS(filepath.Join(env.WorkDir, "samples"), os.DirFS("../../samples")),
 			os.CopyFS(filepath.Join(env.WorkDir, "configs"), os.DirFS("../../configs")))
 	}
-	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "figure": figure, "reverse": reverse}
+	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "figure": figure, "reverse": reverse, "table": table}
 	testscript.Run(t, params)
 }
 
@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata"
 // TestDocumentedCommands runs, page by page, the nnc commands in the blocks marked sh.
 func TestDocumentedCommands(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```")
-	commands := regexp.MustCompile(`(?m)^(?:go run \./cmd/|\./)?(nnc [^#>|\n]*)`)
+	commands := regexp.MustCompile(`(?m)^(?:go run \./cmd/|\./)?(nnc (?:'[^'\n]*'|[^#>|\n])*)`)
 	pages, _ := filepath.Glob("../../docs/*.md")
 	folder := t.TempDir()
 	for _, page := range append(pages, "../../README.md") {
@@ -71,8 +71,13 @@ func figure(ts *testscript.TestScript, _ bool, args []string) {
 	var value any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
 	for _, key := range strings.FieldsFunc(args[0], func(r rune) bool { return r == '.' }) {
+		list, _ := value.([]any)
 		object, _ := value.(map[string]any)
-		value = object[key]
+		if value = object[key]; list != nil {
+			at, err := strconv.Atoi(key)
+			ts.Check(err)
+			value = list[at]
+		}
 	}
 	low, lowErr := strconv.ParseFloat(args[1], 64)
 	high, highErr := strconv.ParseFloat(args[2], 64)
@@ -87,4 +92,11 @@ func reverse(ts *testscript.TestScript, _ bool, args []string) {
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(ts.ReadFile(args[0]), ",", ";")), "\n")
 	slices.Reverse(lines[1:])
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(strings.Join(lines, "\r\n")), 0o644))
+}
+
+// table FILE ROWS [SEED] writes a syntheticTable.
+func table(ts *testscript.TestScript, _ bool, args []string) {
+	rows, rowsErr := strconv.Atoi(args[1])
+	seed, seedErr := strconv.ParseUint(append(args, "1")[2], 10, 64)
+	ts.Check(errors.Join(rowsErr, seedErr, os.WriteFile(ts.MkAbs(args[0]), syntheticTable(rows, seed), 0o644)))
 }

@@ -174,3 +174,22 @@ func TestTooFewRows(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARefitLeavesOnlyNewRowsUnseen(t *testing.T) {
+	var s *data.Split
+	// Each night goes on from the last, so the filter has to grow.
+	for _, size := range []int{100, 3000, 20_000} {
+		table := load(t, nil, customerHeader, customers(0, size)...)
+		rows := table.RowsWith(nil)
+		if s == nil {
+			s, _ = split(t, table, stratified)
+		}
+		s = s.Refit(table, rows)
+		lines := customers(0, size+1000)
+		slices.Reverse(lines)
+		later, _ := unseen(t, s, load(t, table.Schema([]int{0, 1}, []int{2}), customerHeader, lines...))
+		if len(later) < 150 || slices.Max(later) >= 1000 {
+			t.Errorf("%d rows: the unseen ones are %v", size, later)
+		}
+	}
+}

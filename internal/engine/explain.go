@@ -40,15 +40,7 @@ type Importance struct {
 
 // Unseen opens the saved model and reads the rows that test would score it on.
 func (j *Job) Unseen(ctx context.Context) (*model.Model, *data.Table, []int32, error) {
-	s := j.Settings
-	path := s.Data
-	if s.TestData != "" && s.Source("test_data") >= s.Source("data") {
-		path = s.TestData
-	}
-	if path == "" {
-		return nil, nil, nil, errNoData
-	}
-	m, err := j.OpenModel()
+	m, path, err := j.openTest()
 	if err != nil {
 		return nil, nil, nil, err
 	}

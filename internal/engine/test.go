@@ -39,21 +39,26 @@ func (j *Job) OpenModel() (*model.Model, error) {
 	return m, j.applyDecision(m)
 }
 
-// Test scores a saved model on rows that it was not fitted on. A gate that is not met is no error here: see Ruling.
-func (j *Job) Test(ctx context.Context) (*Score, error) {
+// openTest loads the saved model, and names the file to score it on.
+func (j *Job) openTest() (m *model.Model, path string, err error) {
 	s := j.Settings
-	path := s.Data
-	if s.TestData != "" && s.Source("test_data") >= s.Source("data") {
+	if path = s.Data; s.TestData != "" && s.Source("test_data") >= s.Source("data") {
 		path = s.TestData
 	}
 	if path == "" {
-		return nil, errNoData
+		return nil, "", errNoData
 	}
+	m, err = j.OpenModel()
+	return m, path, err
+}
+
+// Test scores a saved model on rows that it was not fitted on. A gate that is not met is no error here: see Ruling.
+func (j *Job) Test(ctx context.Context) (*Score, error) {
 	exam, err := j.newExam("")
 	if err != nil {
 		return nil, err
 	}
-	m, err := j.OpenModel()
+	m, path, err := j.openTest()
 	if err != nil {
 		return nil, err
 	}
