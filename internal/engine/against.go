@@ -113,7 +113,7 @@ func (j *Job) keepSides(ctx context.Context, r *rival, p *plan) error {
 		fraction, _ := number.Float64()
 		return fraction
 	}
-	if s.TestFraction == 0 || p.split.Ordered || recorded("test_fraction") == 0 {
+	if s.TestFraction == 0 || p.split.Ordered && old.Ordered || recorded("test_fraction") == 0 {
 		return nil
 	}
 	theirs, err := j.readAs(ctx, r, d.Table, s.Data, p.schema)
@@ -126,7 +126,7 @@ func (j *Job) keepSides(ctx context.Context, r *rival, p *plan) error {
 	}
 	var split *data.Split
 	var sides data.Sides
-	if !old.Ordered && old.Grouped == p.split.Grouped {
+	if !old.Ordered && !p.split.Ordered && old.Grouped == p.split.Grouped {
 		split, sides = old.Adopt(theirs, d.Table, d.Rows, validation)
 	}
 	if split == nil || split.Grouped && !slices.Equal(split.Columns, d.Group) {

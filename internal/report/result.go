@@ -159,19 +159,6 @@ func confusion(labels []string, counts [][]int) string {
 }
 
 func commonMistakes(labels []string, counts [][]int, most int) string {
-	type mistake struct{ actual, answer, rows int }
-	var mistakes []mistake
-	for actual, row := range counts {
-		for answer, rows := range row {
-			if rows > 0 && answer != actual {
-				mistakes = append(mistakes, mistake{actual, answer, rows})
-			}
-		}
-	}
-	slices.SortStableFunc(mistakes, func(a, b mistake) int { return b.rows - a.rows })
-	rows := [][]string{{"actual", "predicted", "rows"}}
-	for _, m := range mistakes[:min(most, len(mistakes))] {
-		rows = append(rows, []string{labels[m.actual], labels[m.answer], strconv.Itoa(m.rows)})
-	}
+	rows := append([][]string{{"actual", "predicted", "rows"}}, largestMistakes(labels, counts, most)...)
 	return "The commonest mistakes (--json has the whole confusion matrix):\n" + Table(rows)
 }
