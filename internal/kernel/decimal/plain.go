@@ -31,6 +31,12 @@ var (
 		1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 	}
 	wholePowersOfTen = [16]uint64{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+	powersOfFive     = func() (powers [28]uint64) {
+		for n, power := 0, uint64(1); n < len(powers); n, power = n+1, power*5 {
+			powers[n] = power
+		}
+		return powers
+	}()
 )
 
 // nonDigits sets the high bit of the first byte that is not 0 to 9 in a word
@@ -118,7 +124,7 @@ func scanDigits(text []byte, pos int, value uint64) (uint64, int) {
 // divideExactly is mantissa / 10ⁿ, rounded once, for n up to 27. It divides by
 // 5ⁿ to 62 bits or more, and keeps a last bit to say whether anything remained.
 func divideExactly(mantissa uint64, n int) float64 {
-	fives := (wholePowersOfTen[n/2&15] >> (n / 2 & 15)) * (wholePowersOfTen[(n-n/2)&15] >> ((n - n/2) & 15))
+	fives := powersOfFive[n]
 	up, down := bits.LeadingZeros64(mantissa), bits.LeadingZeros64(fives)
 	mantissa <<= up & 63
 	quotient, remainder := bits.Div64(mantissa>>2, mantissa<<62, fives<<(down&63))

@@ -8,7 +8,10 @@ import (
 )
 
 // Slack is how many bytes past its length ScanRun may look into a text.
-const Slack = 32
+const Slack = 64
+
+// lookBehind is how many bytes before a cell scanLongVectors may read.
+const lookBehind = 33
 
 // BlankBits is the float32 NaN that ScanRun writes for an empty cell.
 const BlankBits = 0x7fc00000
@@ -70,6 +73,11 @@ func ScanRun(text []byte, pos int, stop byte, out []float32, tallies []Tally) (n
 			start := pos
 			if text[start] == ' ' && stop != ' ' {
 				start++
+			} else if useVectors && pos >= lookBehind {
+				if done, next := scanLongVectors(base, pos, stop, out, tallies, n); done > n {
+					n, pos = done, next
+					break
+				}
 			}
 			quotes, mark := 0, tallies[n].Mark
 			if text[start] == '"' {

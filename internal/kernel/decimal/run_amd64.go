@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"math"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -13,6 +14,18 @@ var useVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 //
 //go:noescape
 func scanShortVectors(text unsafe.Pointer, pos int, stop byte, out []float32, tallies []Tally, n int) (done, next int)
+
+// scanLongVectors is Scan for cell after cell, while they are in quotes or of 8 to
+// 31 bytes, and are not to be multiplied by a power of ten. It reads the
+// lookBehind bytes before pos.
+//
+//go:noescape
+func scanLongVectors(text unsafe.Pointer, pos int, stop byte, out []float32, tallies []Tally, n int) (done, next int)
+
+// The 32 bytes from k on are a mask of a vector's last k.
+//
+//nolint:unused // the assembly reads it
+var lastBytes = [8]uint64{4: math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
 
 // Sixteen bytes of ramp from a cell's length on, as a shuffle, move the cell to
 // the end of a vector with zeros before it. Adding those of gap from its count

@@ -1,11 +1,13 @@
 package decimal
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -22,60 +24,102 @@ func TestScanRunOfZerosAndBlanks(t *testing.T) {
 	}
 }
 
-// The vector loop and the plain one take different cells the short way, but must agree on every row.
-func TestVectorLoopEqualsItsTwin(t *testing.T) {
-	if !useVectors {
-		t.Skip("this processor has only the plain loop")
+// scanned describes what ScanRun makes of a text from pos on, and of the memory beyond what is wanted.
+func scanned(text []byte, pos, wanted int, stop byte, start Tally, vectors bool) string {
+	defer func(was bool) { useVectors = was }(useVectors)
+	useVectors = vectors
+	const guard = 7
+	out, tallies := slices.Repeat([]float32{guard}, wanted+4), slices.Repeat([]Tally{start}, wanted+1)
+	n, next := ScanRun(slices.Grow(text, Slack), pos, stop, out[:wanted], tallies)
+	for i := range n {
+		if tallies[i] == start { // a zero that was passed over
+			tallies[i].Add(0)
+		}
 	}
-	defer func() { useVectors = true }()
-	const columns, guard = 12, 7
+	return fmt.Sprint(n, next, out[:n], out[wanted:], tallies)
+}
+
+func randomCell(random *rand.Rand) []byte {
+	value := random.NormFloat64() * math.Pow10(random.IntN(12)-4)
+	switch kind := random.IntN(40); {
+	case kind < 10:
+		return []byte("0")
+	case kind < 15:
+		return strconv.AppendFloat(nil, value, "eE"[kind%2], random.IntN(19), 64)
+	case kind < 20:
+		return strconv.AppendFloat(nil, value, 'g', -1, 64)
+	case kind < 25:
+		return fmt.Appendf(nil, `"%.*f"`, random.IntN(9), value)
+	case kind < 27:
+		cell := randomCell(random)
+		const junk = "-+.,0/9:e\"\xc3"
+		cell[random.IntN(len(cell))] = junk[random.IntN(len(junk))]
+		return cell
+	}
+	return strconv.AppendFloat(nil, value, 'f', random.IntN(15)-1, 64)
+}
+
+// The vector loops and the plain ones take different cells the short way, but must agree on every row.
+func TestVectorLoopsEqualTheirTwins(t *testing.T) {
+	if !useVectors {
+		t.Skip("this processor has only the plain loops")
+	}
+	const columns = 12
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 5000 {
-		var text []byte
+		pos := random.IntN(2 * lookBehind)
+		text := bytes.Repeat([]byte("7"), pos)
 		for range columns {
-			switch kind := random.IntN(40); {
-			case kind < 12:
-				text = append(text, '0')
-			case kind == 12:
-				for range random.IntN(5) {
-					text = append(text, "-.0/9:e\xc3"[random.IntN(8)])
-				}
-			default:
-				text = strconv.AppendFloat(text, random.NormFloat64()*math.Pow10(random.IntN(12)-2), 'f', random.IntN(15)-1, 64)
-			}
-			text = append(text, ',')
+			text = append(append(text, randomCell(random)...), ',')
 		}
-		text = slices.Grow(append(text, '\n'), Slack)
+		text = append(text, '\n')
 		wanted, start := 1+random.IntN(columns), NewTally()
 		if random.IntN(9) > 0 {
-			start.Mark = Point
+			start.Mark, start.QuotedMark = Point, Point
 		}
-		var results [2]string
-		for i := range results {
-			useVectors = i == 0
-			out, tallies := slices.Repeat([]float32{guard}, columns+4), slices.Repeat([]Tally{start}, columns+1)
-			n, next := ScanRun(text, 0, ',', out[:wanted], tallies)
-			results[i] = fmt.Sprint(n, next, out[:n], out[wanted:], tallies)
-		}
-		if results[0] != results[1] {
-			t.Fatalf("%q:\nvector %s\nplain  %s", text, results[0], results[1])
+		if vector, plain := scanned(text, pos, wanted, ',', start, true), scanned(text, pos, wanted, ',', start, false); vector != plain {
+			t.Fatalf("%q:\nvector %s\nplain  %s", text[pos:], vector, plain)
 		}
 	}
 }
 
+// FuzzScanRun holds the vector loops to the plain ones, and the first cell to strconv.
+func FuzzScanRun(f *testing.F) {
+	for _, row := range []string{
+		"-12.5,0,0,", "9007199254740993,", "0.000012345678901234567,1.25e-07,", `"1,5","-0","2.5E+1",`, "9999999999999999999e-27,", ".1234567,1234567.,",
+	} {
+		f.Add(row, true)
+	}
+	f.Fuzz(func(t *testing.T, row string, quotedCommas bool) {
+		text, start := []byte(strings.Repeat("7", lookBehind)+row+"\n"), NewTally()
+		if start.Mark, start.QuotedMark = Point, Point; quotedCommas {
+			start.QuotedMark = Comma
+		}
+		if got, plain := scanned(text, lookBehind, 6, ',', start, useVectors), scanned(text, lookBehind, 6, ',', start, false); got != plain {
+			t.Fatalf("vector %s\nplain  %s", got, plain)
+		}
+		tallies := []Tally{start}
+		if n, next := ScanRun(slices.Grow(text, Slack), lookBehind, ',', make([]float32, 1), tallies); n == 1 && tallies[0].Blanks == 0 {
+			cell := strings.Replace(strings.Trim(string(text[lookBehind:next-1]), `" `), ",", ".", 1)
+			if want, err := strconv.ParseFloat(cell, 64); err != nil || tallies[0].Sum != want {
+				t.Fatalf("read %q as %v; strconv gives %v, %v", cell, tallies[0].Sum, want, err)
+			}
+		}
+	})
+}
+
 func BenchmarkScanRun(b *testing.B) {
 	const rows, columns = 2000, 20
-	for _, places := range []int{0, 5, -1} {
+	for _, form := range []string{"%.0f", "%.5f", "%v", "%.6e", "%.18e", `"%.5f"`} {
 		random := rand.New(rand.NewPCG(1, 2))
 		var text []byte
 		for i := range rows * columns {
-			text = strconv.AppendFloat(text, random.NormFloat64()*math.Pow10(i%4), 'f', places, 64)
-			text = append(text, ',')
+			text = fmt.Appendf(text, form+",", random.NormFloat64()*math.Pow10(i%4))
 		}
 		text = slices.Grow(append(text, '\n'), Slack)
-		out, tallies := make([]float32, columns), slices.Repeat([]Tally{{Mark: Point}}, columns)
+		out, tallies := make([]float32, columns), slices.Repeat([]Tally{{Mark: Point, QuotedMark: Point}}, columns)
 		for _, vectors := range slices.Compact([]bool{false, useVectors}) {
-			b.Run(fmt.Sprintf("places=%d/vectors=%t", places, vectors), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/vectors=%t", form, vectors), func(b *testing.B) {
 				defer func(was bool) { useVectors = was }(useVectors)
 				useVectors = vectors
 				for b.Loop() {

@@ -1,32 +1,20 @@
-// Not generated like the other kernels: it is one loop, with nothing to vary.
-
 #include "go_asm.h"
 #include "textflag.h"
+#include "run_amd64.h"
 
-#define CELL   SI  // the next cell's first byte
-#define OUT    DI  // its place in out,
-#define TALLY  R8  // and in tallies
-#define LEFT   R9  // cells still wanted
 #define STOPS  R10 // a bit for each stop in the bytes from CELL on
 #define SECOND R11 // 1 if STOPS is left from the cell before
 #define ZEROS  R12 // the text of four zero cells
-#define LENGTH BX
 #define SCALE  CX  // 2 × decimal places + 1 if negative
-
-#define SPREAD(value, to) MOVL value, AX; VMOVD AX, to; VPBROADCASTD to, to
 
 // func scanShortVectors(text unsafe.Pointer, pos int, stop byte, out []float32, tallies []Tally, n int) (done, next int)
 TEXT ·scanShortVectors(SB), NOSPLIT, $0-96
-	MOVQ   text+0(FP), CELL
-	ADDQ   pos+8(FP), CELL
-	MOVQ   n+72(FP), AX
-	MOVQ   out_base+24(FP), OUT
-	LEAQ   (OUT)(AX*4), OUT
-	IMUL3Q $Tally__size, AX, TALLY
-	ADDQ   tallies_base+48(FP), TALLY
-	MOVQ   out_len+32(FP), LEFT
-	SUBQ   AX, LEFT
-	JLE    finish
+	MOVQ text+0(FP), CELL
+	MOVQ out_base+24(FP), OUT
+	MOVQ out_len+32(FP), LEFT
+	MOVQ tallies_base+48(FP), TALLY
+	SEEK(pos+8(FP), n+72(FP))
+	JLE  finish
 
 	MOVBLZX      stop+16(FP), AX
 	VMOVD        AX, X8
@@ -98,10 +86,7 @@ found:
 convert:
 	// Sixteen digits become two halves, and then one exact whole number.
 	VPSHUFB    X1, X0, X0
-	VPMADDUBSW X11, X0, X0
-	VPMADDWD   X12, X0, X0
-	VPACKUSDW  X0, X0, X0
-	VPMADDWD   X13, X0, X0
+	JOIN(X0, X11, X12, X13)
 	VMOVQ      X0, AX
 	MOVL       AX, DX
 	SHRQ       $32, AX
@@ -109,23 +94,11 @@ convert:
 	ADDQ       DX, AX
 	VCVTSI2SDQ AX, X7, X0
 	VDIVSD     (R15)(SCALE*8), X0, X0
-	VADDSD     X7, X0, X0 // -0 + 0 is 0
-	VCVTSD2SS  X0, X0, X1
-	VMOVSS     X1, (OUT)
-
-	VADDSD Tally_Sum(TALLY), X0, X1
-	VMINSD Tally_Min(TALLY), X0, X2
-	VMAXSD Tally_Max(TALLY), X0, X3
-	VMOVSD X1, Tally_Sum(TALLY)
-	VMOVSD X2, Tally_Min(TALLY)
-	VMOVSD X3, Tally_Max(TALLY)
-	INCQ   Tally_Count(TALLY)
+	PUT
 
 	INCL  LENGTH
 	ADDQ  LENGTH, CELL
 	SHRXL LENGTH, STOPS, STOPS
-	ADDQ  $4, OUT
-	ADDQ  $Tally__size, TALLY
 	DECQ  LEFT
 	JNZ   cell
 	JMP   finish
