@@ -30,11 +30,12 @@ The defaults shown are those of --preset auto.`,
 			return err
 		}
 		return untilSignal(ctx, func(ctx context.Context) error {
+			job.BeforeSaving = func(r *engine.Result) error { return page.write(ctx, job, report.TrainingPage(r)) }
 			result, err := job.Train(ctx, *from)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(a.terminal.Result(result), page.write(ctx, job, report.TrainingPage(result)), result.Err())
+			return cmp.Or(a.terminal.Result(result), result.Err())
 		})
 	})
 }

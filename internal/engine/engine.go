@@ -30,6 +30,9 @@ type Job struct {
 	Kernel   *kernel.Set
 	Threads  int
 	Version  string // of the program
+	// BeforeSaving, if set, is given the result of training, passed or not. Work that may fail or
+	// be stopped belongs here, as the old model is then still in its place.
+	BeforeSaving func(*Result) error
 
 	reading time.Duration // spent on files so far
 	stdin   []byte        // if it must be read twice

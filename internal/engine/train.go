@@ -137,11 +137,18 @@ func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, erro
 		defer func() { j.closeCheckpoint(ctx, err) }()
 	}
 	final, err := j.fitAndJudge(ctx, r, p, test, exam)
-	err, j.history = cmp.Or(err, j.history.close(), ctx.Err()), nil
-	if err != nil || path == "" || !r.Passed {
+	if err, j.history = cmp.Or(err, j.history.close()), nil; err != nil {
+		return nil, err
+	}
+	if r.Passed {
+		r.Saved = path
+	}
+	if j.BeforeSaving != nil {
+		err = j.BeforeSaving(r)
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil || r.Saved == "" {
 		return r, err
 	}
-	r.Saved = path
 	return r, persist.Save(path, final)
 }
 
