@@ -24,6 +24,7 @@ type Split struct {
 	Classes     map[uint64]cut `json:"classes,omitempty"`
 
 	// An ordered split was fitted on the first Boundary rows, whose keys in order hash to Prefix.
+	// After a refit a shuffled one may have these too.
 	Ordered  bool   `json:"ordered,omitempty"`
 	Boundary int    `json:"boundary,omitempty"`
 	Prefix   uint64 `json:"prefix,omitempty"`
@@ -138,16 +139,14 @@ func (s *Split) Unseen(t *Table, rows []int32) ([]int32, Overlap, error) {
 		return nil, Overlap{}, reordered(t)
 	}
 	var unseen []int32
-	cutOf := s.cuts(t)
+	cutOf, spent := s.cuts(t), s.spentAmong(keys)
 	for i, row := range rows {
-		if s.tests(keys[i], cutOf(row)) {
+		if keys[i] < cutOf(row).Test && !spent(i) {
 			unseen = append(unseen, row)
 		}
 	}
 	return unseen, Overlap{SameTable: true, Changed: !match.whole}, nil
 }
-
-func (s *Split) tests(key uint64, c cut) bool { return key < c.Test && !s.Spent.has(key) }
 
 // Groups lists, for each group, its places among the rows. It is nil unless the split is grouped.
 func (s *Split) Groups(t *Table, rows []int32) (groups [][]int32) {
@@ -259,10 +258,10 @@ func (s *Split) assign(t *Table, rows []int32, keys []uint64, repeated float64, 
 	}
 	fitted := make([]uint64, 0, len(rows))
 	sides.Train = make([]int32, 0, len(rows))
-	cutOf := s.cuts(t)
+	cutOf, spent := s.cuts(t), s.spentAmong(keys)
 	for i, row := range rows {
 		switch c := cutOf(row); {
-		case s.tests(keys[i], c):
+		case keys[i] < c.Test && !spent(i):
 			sides.Test = append(sides.Test, row)
 			continue
 		case ^keys[i] < c.Validation:

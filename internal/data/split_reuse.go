@@ -54,9 +54,11 @@ func (s *Split) Refit(t *Table, rows []int32) *Split {
 	next := *s
 	keys, repeated := s.keys(t, rows)
 	next.Fitted = s.Fitted.with(keys, repeated)
-	if s.Ordered {
-		next.Boundary, next.Prefix = len(keys), chainHash(keys)
+	if next.Boundary, next.Prefix = len(keys), chainHash(keys); s.Ordered {
 		return &next
+	}
+	if s.Grouped || len(s.Spent) > 0 && !s.grewAtEnd(keys) {
+		next.Boundary, next.Prefix = 0, 0 // a later row may be spent too
 	}
 	var heldOut []uint64
 	cutOf := s.cuts(t)
@@ -67,6 +69,17 @@ func (s *Split) Refit(t *Table, rows []int32) *Split {
 	}
 	next.Spent = s.Spent.with(heldOut)
 	return &next
+}
+
+func (s *Split) grewAtEnd(keys []uint64) bool { return s.Boundary > 0 && s.startsAsFitted(keys) }
+
+// spentAmong tells which of a table's rows a refit has trained on: exactly if the table has only
+// grown at its end, and otherwise erring towards yes.
+func (s *Split) spentAmong(keys []uint64) func(i int) bool {
+	if s.grewAtEnd(keys) {
+		return func(i int) bool { return i < s.Boundary }
+	}
+	return func(i int) bool { return s.Spent.has(keys[i]) }
 }
 
 // A keyFilter is a set of keys as one bit for each range of fingerprints. It never misses a key
