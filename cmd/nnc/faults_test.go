@@ -139,6 +139,24 @@ func TestClosedPipe(t *testing.T) {
 	f.modelIs(old, replacement)
 }
 
+func TestInterruptedPipelineStillLeavesACheckpoint(t *testing.T) {
+	f := newFolder(t, 40)
+	p := f.nnc("train --preset classic --epochs 1e9 --print-interval 1e9 --history h.csv")
+	p.Stderr = nil
+	log, err := p.StderrPipe()
+	f.check(err)
+	f.check(p.Start())
+	for history := []byte(nil); bytes.Count(history, []byte("\n")) < 2; history, _ = os.ReadFile(f.file("h.csv")) {
+		time.Sleep(time.Millisecond)
+	}
+	f.check(log.Close())
+	f.check(p.Process.Signal(os.Interrupt))
+	if err := p.Wait(); p.ProcessState.ExitCode() != 130 {
+		t.Error(err)
+	}
+	f.holds("data.csv h.csv m.bin.ckpt")
+}
+
 func TestReplacingKeepsPermissionsAndLinks(t *testing.T) {
 	f, _, replacement := twoModels(t)
 	f.check(os.Chmod(f.file("m.bin"), 0o640))

@@ -128,6 +128,7 @@ func untilSignal(ctx context.Context, work func(context.Context) error) error {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
+		signal.Ignore(syscall.SIGPIPE) // Ctrl-C also ends the rest of a pipeline, which must not cut the tidying short
 		cancel(stopped{number})
 		time.Sleep(grace)
 		os.Exit(stopped{number}.exitCode())

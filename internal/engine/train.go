@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/model"
 	"nnc/internal/network"
@@ -159,7 +160,8 @@ func (j *Job) checkOutputs(path string) error {
 			return err
 		}
 		if checkpoint = persist.CheckpointPath(path); checkpoint != "" {
-			if err := j.CheckOutput(checkpoint, from, s.Against); err != nil {
+			// Training can do without a checkpoint, but must not destroy an input for one.
+			if err := j.CheckOutput(checkpoint, from, s.Against); errors.As(err, new(config.Error)) {
 				return err
 			}
 		}
