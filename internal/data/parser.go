@@ -32,6 +32,7 @@ type block struct {
 type field struct {
 	column int // of the table, or -1
 	run    int // how many fields from here on decimal.ScanRun can take at once
+	labels int // and how many knownLabels can
 	kept   bool
 }
 
@@ -204,6 +205,13 @@ func (p *parser) row(text []byte, start int, row []float32) (int, error) {
 					pos++
 				}
 				return pos, nil
+			}
+			f += n
+		} else if labels := p.fields[f].labels; labels > 0 {
+			var n int
+			if n, pos = knownLabels(text, pos, p.shape.delimiter, row[column:column+labels], p.labels[column:]); n == labels {
+				f += n - 1
+				continue
 			}
 			f += n
 		}

@@ -3,6 +3,7 @@ package data
 import (
 	"math"
 
+	"nnc/internal/data/records"
 	"nnc/internal/kernel/decimal"
 )
 
@@ -55,6 +56,7 @@ func (r *reader) newPass(final bool) *pass {
 		}
 	}
 	p.findRuns()
+	p.findLabelRuns()
 	if header := r.shape.header; len(header) > 0 && len(header[0]) > 0 {
 		p.headerStart = header[0][0]
 	}
@@ -71,6 +73,17 @@ func (p *pass) findRuns() {
 		}
 		if field.run = 1; f+2 < len(p.fields) && p.fields[f+1].column == field.column+1 {
 			field.run += p.fields[f+1].run
+		}
+	}
+}
+
+// findLabelRuns marks the stretches of category columns that end in one delimiter each.
+func (p *pass) findLabelRuns() {
+	for f := len(p.fields) - 2; f >= 0 && p.shape.delimiter != records.Spaces; f-- {
+		if field := &p.fields[f]; field.column >= 0 && !field.kept && p.plans[field.column].kind == Category {
+			if field.labels = 1; p.fields[f+1].column == field.column+1 {
+				field.labels += p.fields[f+1].labels
+			}
 		}
 	}
 }

@@ -141,6 +141,7 @@ func TestReadingRules(t *testing.T) {
 		"tabs and blanks":      {text: "p\tq\tr\n1\t\t3\n\t5\t6\t\n", want: "p q r|1 _ 3|_ 5 6"},
 		"tabs and measures":    {text: "5 kg\t1 m\t3\n6 kg\t1 m\t4\n", want: "1 2 3|5 kg 1 m 3|6 kg 1 m 4"},
 		"quoted commas":        {text: "p,q\n\"1,5\",\"2,5\"\n\"3,5\",\"4,25\"\n1,5\n", want: "p q|1.5 2.5|3.5 4.25|1 5"},
+		"labels met before":    {text: "p,q,r\na,\"x,y\",1\n\"\"\"a\"\"\",x,2\n\"a\",\"x,y\",3\n a,\"x\",4\n", want: `p q r|a x,y 1|"a" x 2|a x,y 3|a x 4`},
 		"commas in titles":     {text: "a, b, c, d\ne, f\np;q\n1,5;2,5\n3,5;4,5\n5,5;1,5\nSource: g, h\n", want: "p q|1.5 2.5|3.5 4.5|5.5 1.5"},
 		"semicolons in cells":  {text: "p,q\na;b,1\nc;d,2\n", want: "p q|a;b 1|c;d 2"},
 		"no header, commas":    {text: "1,5;2,5\n3,5;4,5\n", want: "1 2|1.5 2.5|3.5 4.5"},
