@@ -91,7 +91,7 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		{"c.toml", "[training]\nepochs = 3", "c.toml:1"},
 		{"c.toml", "seed = 1\ndata = a.csv", "c.toml:2"},
 		{"c.yaml", "seed = 1", "must end in .toml"},
-		{"c.yaml", "test_fraction: 0.95", "leave no rows"},
+		{"c.yaml", "test_fraction: 0.95\nvalidation_fraction: 0.1", "leave no rows"},
 	} {
 		_, err := load(t, c.name, c.text)
 		if !errors.As(err, new(Error)) || !strings.Contains(err.Error(), c.want) {

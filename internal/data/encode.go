@@ -26,12 +26,14 @@ type Feature struct {
 	// A category gives one input for each of these levels and, if Pooled, one for all the others.
 	Levels []int `json:"levels,omitempty"`
 	Pooled bool  `json:"pooled,omitempty"`
+	// A coded category gives one input instead: the level's place in Levels counted from 1, or 0 for any other.
+	Coded bool `json:"coded,omitempty"`
 
 	Flagged bool `json:"flagged,omitempty"` // one more input says that the cell is missing
 }
 
 // An Encoder turns a table's rows into network inputs: first the scaled value of every number and
-// date, then, feature by feature, the calendar inputs, levels and missing flag.
+// date, then, feature by feature, the calendar inputs, levels and missing flag, and last the codes.
 type Encoder struct {
 	Features []Feature
 
@@ -40,6 +42,7 @@ type Encoder struct {
 	low, high           []float32 // beyond these a value is far outside the training range
 	runs                []span
 	extras              []extra
+	codes               []code
 	width               int
 }
 
@@ -53,6 +56,12 @@ type extra struct {
 	slots       []int32 // of a category: the input for each level, then for an unseen one; or -1
 }
 
+// A code is a coded category.
+type code struct {
+	*Feature
+	values []float32 // for each level, then for an unseen one
+}
+
 // NewEncoder lays out the inputs of features fitted on a table with these columns.
 func NewEncoder(columns []Column, features []Feature) (*Encoder, error) {
 	e := &Encoder{Features: features, columns: columns}
@@ -60,7 +69,11 @@ func NewEncoder(columns []Column, features []Feature) (*Encoder, error) {
 		if f.Column < 0 || f.Column >= len(columns) {
 			return nil, fmt.Errorf("a feature refers to column %d of %d", f.Column, len(columns))
 		}
-		if columns[f.Column].Kind != Category {
+		c := &columns[f.Column]
+		if slices.ContainsFunc(f.Levels, func(level int) bool { return level < 0 || level >= len(c.Levels) }) || f.Coded && c.Kind != Category {
+			return nil, errors.New("a feature refers to a level that its column lacks")
+		}
+		if c.Kind != Category {
 			e.addScaled(f)
 		}
 	}
@@ -69,6 +82,7 @@ func NewEncoder(columns []Column, features []Feature) (*Encoder, error) {
 			return nil, err
 		}
 	}
+	e.width += len(e.codes)
 	return e, nil
 }
 
@@ -96,16 +110,19 @@ func (e *Encoder) addExtra(f *Feature) error {
 		}
 		e.width += len(cycle.inputs())
 	}
-	if c := &e.columns[f.Column]; c.Kind == Category {
+	if c := &e.columns[f.Column]; f.Coded {
+		values := make([]float32, len(c.Levels)+1)
+		for i, level := range f.Levels {
+			values[level] = float32(i + 1)
+		}
+		e.codes = append(e.codes, code{f, values})
+	} else if c.Kind == Category {
 		other := int32(-1)
 		if f.Pooled {
 			other = int32(e.width + len(f.Levels))
 		}
 		x.slots = slices.Repeat([]int32{other}, len(c.Levels)+1)
 		for _, level := range f.Levels {
-			if level < 0 || level >= len(c.Levels) {
-				return errors.New("a feature refers to a level that its column lacks")
-			}
 			x.slots[level] = int32(e.width)
 			e.width++
 		}
@@ -124,6 +141,17 @@ func (e *Encoder) addExtra(f *Feature) error {
 // Width is the number of inputs.
 func (e *Encoder) Width() int { return e.width }
 
+// Numbers is how many of the inputs, from the first, are scaled values.
+func (e *Encoder) Numbers() int { return len(e.center) }
+
+// Codes has, for each of the last inputs, the number of values that its code can take.
+func (e *Encoder) Codes() (counts []int) {
+	for _, c := range e.codes {
+		counts = append(counts, len(c.Levels)+1)
+	}
+	return counts
+}
+
 // Encode writes the inputs for a row of the table, which must have the columns that the encoder was
 // fitted on. It allocates nothing and may be called from many goroutines.
 func (e *Encoder) Encode(t *Table, row int, inputs []float32) {
@@ -132,10 +160,15 @@ func (e *Encoder) Encode(t *Table, row int, inputs []float32) {
 		from, to := run.input, run.input+run.length
 		kernel.Rescale(inputs[from:to], cells[run.column:run.column+run.length], e.center[from:to], e.scale[from:to], e.fill[from:to])
 	}
-	if len(e.extras) == 0 {
+	if len(e.center) == e.width {
 		return
 	}
 	clear(inputs[len(e.center):e.width])
+	for i, c := range e.codes {
+		if cell := cells[c.Column]; !isMissing(cell) {
+			inputs[e.width-len(e.codes)+i] = c.values[min(int(cell), len(c.values)-1)]
+		}
+	}
 	for i := range e.extras {
 		x := &e.extras[i]
 		switch cell := cells[x.Column]; {
@@ -177,7 +210,7 @@ func (e *Encoder) Inputs() []Input {
 				add(":" + name)
 			}
 		}
-		for _, level := range x.Levels {
+		for _, level := range x.Levels[:min(len(x.Levels), len(x.slots))] { // none, for a code
 			add("=" + c.Levels[level])
 		}
 		if x.Pooled {
@@ -186,6 +219,9 @@ func (e *Encoder) Inputs() []Input {
 		if x.Flagged {
 			add(":missing")
 		}
+	}
+	for _, c := range e.codes {
+		inputs = append(inputs, Input{Name: e.columns[c.Column].Name + ":code", Scale: 1})
 	}
 	return inputs
 }

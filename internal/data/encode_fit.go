@@ -21,29 +21,45 @@ const (
 const (
 	// MaxLevelInputs is the most inputs that the levels of one column get; rarer levels share one.
 	MaxLevelInputs = 256
+	// MaxCodedLevels is the most levels of a coded category that are told apart.
+	MaxCodedLevels = 2048
 	// In a column of more than fewLevels, a level needs rareBelow training rows to get its own input.
 	fewLevels, rareBelow = 8, 3
 	// quantileRows is the size of the sample that medians and quartiles come from.
 	quantileRows = 10_000
 )
 
+// An Encoding is how columns are to become inputs.
+type Encoding struct {
+	Scaling Scaling
+	// Codes gives a category of many levels one input, for a network to look up, in place of one for each level.
+	Codes bool
+}
+
 // FitEncoder learns from the given rows, and no others, how to encode the columns.
-func FitEncoder(t *Table, rows []int32, columns []int, scaling Scaling, threads int) (*Encoder, error) {
+func FitEncoder(t *Table, rows []int32, columns []int, how Encoding, threads int) (*Encoder, error) {
 	summaries := summarize(t, rows, columns, threads)
 	features := make([]Feature, len(columns))
 	InParallel(len(columns), min(len(rows), quantileRows), threads, func(from, to int) {
 		for i := from; i < to; i++ {
-			features[i] = fitFeature(t, rows, summaries[i], scaling)
+			features[i] = fitFeature(t, rows, summaries[i], how)
 		}
 	})
 	return NewEncoder(t.Columns, features)
 }
 
-func fitFeature(t *Table, rows []int32, m moments, scaling Scaling) Feature {
+func fitFeature(t *Table, rows []int32, m moments, how Encoding) Feature {
 	f := Feature{Column: m.column, Flagged: m.count > 0 && m.count < len(rows)}
-	kind := t.Columns[m.column].Kind
+	kind, scaling := t.Columns[m.column].Kind, how.Scaling
 	if kind == Category {
-		f.Levels, f.Pooled = commonLevels(t, rows, m.column)
+		most := MaxLevelInputs
+		if how.Codes {
+			most = MaxCodedLevels
+		}
+		f.Levels, f.Pooled = commonLevels(t, rows, m.column, most)
+		if f.Coded = how.Codes && len(f.Levels) > fewLevels; f.Coded {
+			f.Pooled = false
+		}
 		return f
 	}
 	if m.count == 0 {
@@ -113,7 +129,7 @@ func quartiles(t *Table, rows []int32, m moments) (lower, median, upper float64)
 }
 
 // commonLevels returns the levels that get an input of their own, and whether the rows have others.
-func commonLevels(t *Table, rows []int32, column int) (levels []int, pooled bool) {
+func commonLevels(t *Table, rows []int32, column, most int) (levels []int, pooled bool) {
 	counts := make([]int, len(t.Columns[column].Levels))
 	for _, row := range rows {
 		if cell := t.Row(int(row))[column]; !isMissing(cell) {
@@ -129,7 +145,7 @@ func commonLevels(t *Table, rows []int32, column int) (levels []int, pooled bool
 	if present > fewLevels {
 		levels = slices.DeleteFunc(levels, func(level int) bool { return counts[level] < rareBelow })
 		slices.SortStableFunc(levels, func(a, b int) int { return counts[b] - counts[a] })
-		levels = levels[:min(len(levels), MaxLevelInputs)]
+		levels = levels[:min(len(levels), most)]
 		slices.Sort(levels)
 	}
 	return levels, len(levels) < present

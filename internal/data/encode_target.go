@@ -16,6 +16,8 @@ type Target struct {
 	Mean   float64 `json:"mean"` // of the training rows
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
+	// NotNegative raises answers below zero to zero.
+	NotNegative bool `json:"not_negative,omitempty"`
 }
 
 // FitTargets learns from the given rows how to scale the columns, none of which may be missing there.
@@ -27,7 +29,10 @@ func FitTargets(t *Table, rows []int32, columns []int, scaling Scaling) []Target
 		if scale == 0 {
 			scale = 1
 		}
-		targets[i] = Target{m.column, center + offset, scale, m.mean() + offset, float64(m.min) + offset, float64(m.max) + offset}
+		targets[i] = Target{
+			Column: m.column, Center: center + offset, Scale: scale,
+			Mean: m.mean() + offset, Min: float64(m.min) + offset, Max: float64(m.max) + offset,
+		}
 	}
 	return targets
 }
@@ -36,7 +41,13 @@ func FitTargets(t *Table, rows []int32, columns []int, scaling Scaling) []Target
 func (t *Target) Encode(value float64) float64 { return (value - t.Center) * t.Scale }
 
 // Decode turns an output into the file's units.
-func (t *Target) Decode(output float32) float64 { return float64(output)/t.Scale + t.Center }
+func (t *Target) Decode(output float32) float64 {
+	value := float64(output)/t.Scale + t.Center
+	if t.NotNegative {
+		return max(value, 0)
+	}
+	return value
+}
 
 // MapOnto scales the target so that its training range becomes low to high.
 func (t *Target) MapOnto(low, high float64) {

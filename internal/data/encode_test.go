@@ -19,7 +19,7 @@ func fit(t *testing.T, table *data.Table, rows int, scaling data.Scaling) *data.
 	for i := range columns {
 		columns[i] = i
 	}
-	e, err := data.FitEncoder(table, table.RowsWith(nil)[:rows], columns, scaling, 0)
+	e, err := data.FitEncoder(table, table.RowsWith(nil)[:rows], columns, data.Encoding{Scaling: scaling}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +121,7 @@ func TestEncoderIsTheSameOnAnyThreadsAndDoesNotAllocate(t *testing.T) {
 	}
 	table := load(t, nil, "a,b,c", lines...)
 	e := fit(t, table, table.Len(), data.Standard)
-	if alone, _ := data.FitEncoder(table, table.RowsWith(nil), []int{0, 1, 2}, data.Standard, 1); !reflect.DeepEqual(alone.Features, e.Features) {
+	if alone, _ := data.FitEncoder(table, table.RowsWith(nil), []int{0, 1, 2}, data.Encoding{Scaling: data.Standard}, 1); !reflect.DeepEqual(alone.Features, e.Features) {
 		t.Errorf("%v on one thread, %v on all", alone.Features, e.Features)
 	}
 	inputs := make([]float32, e.Width())

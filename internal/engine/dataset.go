@@ -79,6 +79,9 @@ func (j *Job) selectColumns(names []string) (targets, positions, group []int, er
 	if s.Group != "" {
 		group = pick("group", s.Group)
 	}
+	if s.Weight != "" {
+		ignored = append(ignored, slices.DeleteFunc(pick("weight", s.Weight), func(column int) bool { return slices.Contains(features, column) })...)
+	}
 	wanted := slices.Repeat([]bool{len(s.Features) == 0}, len(names))
 	for _, column := range features {
 		wanted[column] = true

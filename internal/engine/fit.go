@@ -10,6 +10,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/model"
+	"nnc/internal/network"
 	"nnc/internal/suggest"
 )
 
@@ -17,11 +18,14 @@ import (
 // never looks at. It writes what it works out into the job's settings, so runs side by side each
 // need a Job with a Clone of them.
 func (j *Job) Fit(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+	if len(j.Settings.Members) > 0 && d.Classes == nil {
+		sides.Train = j.withoutWildTargets(d, sides.Train)
+	}
 	m, err := j.newModel(d, sides.Train)
 	if err != nil {
 		return nil, nil, err
 	}
-	run, err := j.trainMembers(ctx, m, d.Table, sides)
+	run, err := j.trainMembers(ctx, m, d, sides)
 	return m, run, err
 }
 
@@ -33,7 +37,7 @@ func (j *Job) newModel(d *Dataset, training []int32) (*model.Model, error) {
 		return nil, err
 	}
 	var err error
-	if m.Encoder, err = data.FitEncoder(t, training, d.Inputs, data.Scaling(s.Scaling), j.Threads); err != nil {
+	if m.Encoder, err = data.FitEncoder(t, training, d.Inputs, data.Encoding{Scaling: data.Scaling(s.Scaling), Codes: len(s.Members) > 0}, j.Threads); err != nil {
 		return nil, err
 	}
 	m.Features = m.Encoder.Features
@@ -49,11 +53,8 @@ func (j *Job) newModel(d *Dataset, training []int32) (*model.Model, error) {
 		if err := j.checkCounts(m, t); err != nil {
 			return nil, err
 		}
-	} else {
-		m.Targets = data.FitTargets(t, training, d.Targets, data.Scaling(s.Scaling))
-		if err := bringWithinReach(s, m); err != nil {
-			return nil, err
-		}
+	} else if err := fitTargets(s, m, t, training); err != nil {
+		return nil, err
 	}
 	return m, j.applyDecision(m)
 }
@@ -72,6 +73,24 @@ func (j *Job) checkCounts(m *model.Model, t *data.Table) error {
 		j.Reporter.Warnf("no training row is of class %s, so the model cannot learn it; see split and group", quote(absent))
 	}
 	return nil
+}
+
+func fitTargets(s *config.Settings, m *model.Model, t *data.Table, training []int32) error {
+	const nearZero = 5 // standard deviations
+	scaling, isEnsemble := data.Scaling(s.Scaling), len(s.Members) > 0
+	if isEnsemble && !s.IsSet("scaling") {
+		scaling = data.Standard // squared error goes by the variance, whatever the quartiles are
+	}
+	m.Targets = data.FitTargets(t, training, m.Schema.Targets, scaling)
+	for i := range m.Targets {
+		switch target, exp := &m.Targets[i], s.OutputActivation == string(network.Exp); {
+		case exp && target.Min < 0:
+			return s.Errorf("output_activation", "an exp output is never negative, but %q goes down to %.6g", m.TargetNames()[i], target.Min)
+		case exp || isEnsemble && target.Min >= 0 && target.Mean*target.Scale < nearZero:
+			target.Center = 0 // zero stays zero, for exp outputs
+		}
+	}
+	return bringWithinReach(s, m)
 }
 
 // bringWithinReach rescales the targets that a bounded output could not produce.

@@ -52,7 +52,7 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 		for i, member := range m.Members {
 			next.Members[i].Network = member.Network.Clone()
 		}
-		run, err := j.trainMembers(ctx, &next, d.Table, sides)
+		run, err := j.trainMembers(ctx, &next, d, sides)
 		return &next, run, err
 	}
 	return p, nil
@@ -64,7 +64,7 @@ func (j *Job) inherit(path string, m *model.Model) error {
 	s := j.Settings
 	asked := s.Values("Network", "Split", "task")
 	had := map[string]any{"task": m.Task()}
-	for _, key := range []string{"hidden", "activation", "output_activation", "scaling", "split", "task"} {
+	for _, key := range []string{"members", "member_folds", "hidden", "activation", "output_activation", "scaling", "split", "task"} {
 		old := fmt.Sprint(cmp.Or(had[key], m.Settings[key]))
 		if now := fmt.Sprint(asked[key]); s.IsSet(key) && now != old && now != "auto" {
 			return s.Errorf(key, "%s is %s, but %s was made with %s; --from cannot change that", key, now, path, old)
@@ -78,10 +78,10 @@ func (j *Job) inherit(path string, m *model.Model) error {
 			}
 		}
 	}
-	keys := []string{"hidden", "activation", "output_activation", "loss", "scaling", "split", "validation_fraction"}
+	keys := []string{"members", "member_folds", "weight", "class_weight", "hidden", "activation", "output_activation", "loss", "scaling", "split", "validation_fraction"}
 	if preset := m.Settings["preset"]; preset != config.Perceptron && (!s.IsSet("preset") || preset == s.Preset) {
 		keys = append(keys, "Network", "optimizer", "schedule", "batch_size", "shuffle",
-			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip")
+			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip", "warmup", "scale_rates", "averaging")
 		if !s.IsSet("optimizer") || s.Optimizer == m.Settings["optimizer"] {
 			keys = append(keys, "learning_rate")
 		}

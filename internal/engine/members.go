@@ -25,20 +25,33 @@ type Run struct {
 
 // trainMembers gives a model that has its encoder and targets its trained networks. It goes on
 // from the members that the model has, if any.
-func (j *Job) trainMembers(ctx context.Context, m *model.Model, t *data.Table, sides data.Sides) (*Run, error) {
-	s := j.Settings
+func (j *Job) trainMembers(ctx context.Context, m *model.Model, d *Dataset, sides data.Sides) (*Run, error) {
+	s, t := j.Settings, d.Table
+	if m.Expansion != nil || m.Members == nil && len(s.Members) > 0 {
+		return j.trainEnsemble(ctx, m, d, sides.Train)
+	}
 	completeRecipe(s, len(sides.Train), len(sides.Validation) > 0)
 	spec, options := networkSpec(s, m), j.trainOptions()
 	options.BatchSize = min(options.BatchSize, len(sides.Train))
-	if err := j.checkSize(spec, options, t); err != nil {
+	if err := j.checkSize(spec, options, t, 1); err != nil {
 		return nil, err
+	}
+	training, err := j.examples(m, t, sides.Train)
+	if err != nil {
+		return nil, err
+	}
+	var validation network.Examples
+	if len(sides.Validation) > 0 {
+		if validation, err = j.examples(m, t, sides.Validation); err != nil {
+			return nil, err
+		}
 	}
 	if m.Members == nil {
 		net := network.New(spec)
-		net.Initialize(network.Init(s.Init), s.InitGain, s.Seed)
+		net.Initialize(j.start(training))
 		m.Members = []model.Member{{Spec: spec, Weight: 1, Network: net}}
 	}
-	return j.trainOne(ctx, m.Members[0].Network, j.Examples(m, t, sides.Train), j.Examples(m, t, sides.Validation), options, j.Reporter.Training)
+	return j.trainOne(ctx, m.Members[0].Network, training, validation, options, j.Reporter.Training)
 }
 
 // trainOne returns the record so far even when it fails.
@@ -56,12 +69,13 @@ func (j *Job) trainOne(ctx context.Context, net *network.Network, training, vali
 	return &Run{History: state.History, BestEpoch: state.BestEpoch, Stop: state.Stop, Precision: trainer.Precision()}, err
 }
 
-func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table) error {
+// checkSize refuses to train so many networks of a shape if they cannot fit in memory.
+func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table, copies int) error {
 	if err := spec.Validate(); err != nil {
 		return j.Settings.Errorf("hidden", "%w", err)
 	}
 	room := memory.Limit() - 4*int64(t.Len())*int64(len(t.Columns))
-	if need := train.Bytes(spec, options); need > room || need < 0 {
+	if need := int64(copies) * train.Bytes(spec, options); need > room || need < 0 {
 		return j.Settings.Errorf("hidden", "training a network of %d weights takes %s of memory, and there is %s; make hidden or batch_size smaller",
 			spec.Parameters(), memory.Size(need), memory.Size(max(room, 0)))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/expand"
 	"nnc/internal/kernel"
 	"nnc/internal/memory"
 	"nnc/internal/model"
@@ -60,9 +61,12 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	case d.Classes != nil && len(d.Classes.Labels) > 2:
 		return nil, nil, config.Errorf("one neuron tells two classes apart, but %s has %d; use nnc train", quoteColumns(t, d.Targets), len(d.Classes.Labels))
 	}
+	if s.Activation == string(network.Learned) {
+		return nil, nil, s.Errorf("activation", "the learned activation is for hidden layers, which a perceptron lacks")
+	}
 	// A config written for a whole network may set these; a lone neuron has no use for them.
 	s.Preset, s.Hidden, s.Loss, s.OutputActivation = config.Perceptron, []int{}, string(network.MSE), s.Activation
-	s.WeightDecay, s.Dropout, s.MaxNorm, s.Clip = 0, 0, 0, 0
+	s.WeightDecay, s.Dropout, s.MaxNorm, s.Clip, s.Members, s.Averaging, s.ScaleRates = 0, 0, 0, 0, nil, 0, false
 	if d.Classes != nil {
 		s.OutputActivation = string(kernel.Sigmoid) // any output that suits classes, until the threshold replaces it
 	}
@@ -74,24 +78,24 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	if m.Classes != nil {
 		spec.Outputs, spec.OutputActivation, s.OutputActivation, m.Threshold = 1, network.Threshold, string(network.Threshold), 0.5
 	}
-	if need := whiteningBytes(spec.Inputs, len(d.Rows)); need > memory.Limit()/2 {
+	if need := expand.WhiteningBytes(spec.Inputs, len(d.Rows)); need > memory.Limit()/2 {
 		return nil, nil, fmt.Errorf("a perceptron on %d rows of %d inputs takes %s of memory; use nnc train --hidden '' instead", len(d.Rows), spec.Inputs, memory.Size(need))
 	}
 	completeNeuronRecipe(s, spec, len(sides.Train))
 
 	training, validation := encodeAll(m, t, sides.Train), encodeAll(m, t, sides.Validation)
-	white, err := fitWhitening(ctx, training.inputs, j.Threads)
+	white, err := expand.FitWhitening(ctx, training.inputs, 0, j.Threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	white.apply(training.inputs, j.Threads)
-	white.apply(validation.inputs, j.Threads)
+	white.Apply(training.inputs, j.Threads)
+	white.Apply(validation.inputs, j.Threads)
 	net, err := startingNeuron(spec)
 	if err != nil {
 		return nil, nil, err
 	}
 	fold := func() {
-		folded, _ := network.FromTensors(spec, white.fold(net.Tensors())) // the shapes are the network's own
+		folded, _ := network.FromTensors(spec, white.Fold(net.Tensors())) // the shapes are the network's own
 		m.Members = []model.Member{{Spec: spec, Weight: 1, Network: folded}}
 	}
 

@@ -15,6 +15,9 @@ import (
 // chooseOutput settles the output activation and the loss, which must suit the task and each other.
 func chooseOutput(s *config.Settings, task model.Task) error {
 	output, loss := kernel.Linear, network.MSE
+	if s.Loss == string(network.Poisson) {
+		output = network.Exp
+	}
 	if task == model.Classification {
 		output, loss = network.Softmax, network.CrossEntropy
 		if s.Loss != "" && s.Loss != string(loss) {
@@ -38,11 +41,7 @@ func chooseOutput(s *config.Settings, task model.Task) error {
 // the number of training rows.
 func completeRecipe(s *config.Settings, rows int, validated bool) {
 	const leastSteps, leastEpochs, mostEpochs = 4000, 15, 2000
-	if s.BatchSize == 0 {
-		sizeUpTo := []int{1500, 6000, 12000}
-		step, _ := slices.BinarySearch(sizeUpTo, rows)
-		s.BatchSize = 32 << step
-	}
+	s.BatchSize = cmp.Or(s.BatchSize, batchSizeFor(rows))
 	if s.Epochs == 0 && !s.IsSet("epochs") {
 		steps := (rows + s.BatchSize - 1) / s.BatchSize
 		s.Epochs = min(max(leastSteps/steps, leastEpochs), mostEpochs)
@@ -56,9 +55,41 @@ func completeRecipe(s *config.Settings, rows int, validated bool) {
 	}
 }
 
+func batchSizeFor(rows int) int {
+	step, _ := slices.BinarySearch([]int{3000, 10_000, 30_000}, rows)
+	return 32 << step
+}
+
+// completeEnsembleRecipe is completeRecipe for an ensemble, where epochs are those of its first round.
+func completeEnsembleRecipe(s *config.Settings, task model.Task, rows int) {
+	s.BatchSize = cmp.Or(s.BatchSize, batchSizeFor(rows))
+	if s.IsSet("epochs") && !s.IsSet("rounds") {
+		s.Rounds = 1
+	}
+	if !s.IsSet("epochs") {
+		const firstSteps, ordinaryRows = 600, 20_000
+		// Past an ordinary size, the work grows as the root of the rows.
+		steps := firstSteps * math.Sqrt(max(1, float64(rows)/ordinaryRows))
+		learned := float64(rows) * (1 - 1/float64(s.MemberFolds))
+		s.Epochs = int(math.Ceil(steps / math.Ceil(learned/float64(s.BatchSize))))
+	}
+	if s.LearningRate == 0 {
+		s.LearningRate = map[string]float64{"sgd": 0.03, "momentum": 0.03, "rmsprop": 0.005, "adam": 0.01}[s.Optimizer]
+		s.LearningRate *= math.Sqrt(min(1, float64(s.BatchSize)/32))
+	}
+	if !s.IsSet("dropout") {
+		s.Dropout = map[model.Task]float64{model.Classification: 0.15, model.Regression: 0.05}[task]
+	}
+}
+
+func (j *Job) start(examples network.Examples) network.Start {
+	s := j.Settings
+	return network.Start{Scheme: network.Init(s.Init), Gain: s.InitGain, Seed: s.Seed, Examples: examples, Kernels: j.Kernel}
+}
+
 func networkSpec(s *config.Settings, m *model.Model) network.Spec {
 	return network.Spec{
-		Inputs: m.Encoder.Width(), Hidden: s.Hidden, Outputs: m.Outputs(),
+		Inputs: m.Inputs(), Hidden: s.Hidden, Outputs: m.Outputs(),
 		Activation: kernel.Activation(s.Activation), OutputActivation: kernel.Activation(s.OutputActivation),
 	}
 }
@@ -69,6 +100,7 @@ func (j *Job) trainOptions() train.Options {
 		Loss: network.Loss(s.Loss), Optimizer: kernel.Optimizer(s.Optimizer), Schedule: train.Schedule(s.Schedule),
 		LearningRate: s.LearningRate, MomentumDecay: s.MomentumDecay, ScalingDecay: s.ScalingDecay,
 		WeightDecay: s.WeightDecay, Dropout: s.Dropout, MaxNorm: s.MaxNorm, Clip: s.Clip,
+		Warmup: s.Warmup, Averaging: s.Averaging, ScaleRates: s.ScaleRates,
 		Epochs: s.Epochs, BatchSize: s.BatchSize, Shuffle: s.Shuffle,
 		Patience: s.Patience, MinDelta: s.MinDelta, MinEpochs: s.MinEpochs, TimeLimit: s.TimeLimit,
 		Seed: s.Seed, Threads: j.Threads, Kernel: j.Kernel, Precision: network.Precision(s.Precision),

@@ -94,16 +94,17 @@ func softmaxGo(p *softmaxArgs) {
 }
 
 // Drop zeroes each of values with the given probability and scales the others up to make good the
-// loss; slopes, laid out alike, gets the same factors. The draw for element (i, j) is a hash of
-// first + i*rowStep + j, and the same on every level.
-func (s *Set) Drop(values Band, slopes []float32, probability float32, first, rowStep uint32) {
+// loss; slopes and lifts, which are laid out alike and may be one array, get the same factors. The draw
+// for element (i, j) is a hash of first + i*rowStep + j, and the same on every level.
+func (s *Set) Drop(values Band, slopes, lifts []float32, probability float32, first, rowStep uint32) {
 	values.mustBeWhole()
-	s.drop(&dropArgs{values, slopes[:len(values.Flat())], first, rowStep, 1 + probability, 1 / (1 - probability)})
+	size := len(values.Flat())
+	s.drop(&dropArgs{values, slopes[:size], lifts[:size], first, rowStep, 1 + probability, 1 / (1 - probability)})
 }
 
 type dropArgs struct {
 	values         Band
-	slopes         []float32
+	slopes, lifts  []float32
 	first, rowStep uint32
 	cutoff, boost  float32
 }
@@ -119,8 +120,8 @@ func dropGo(p *dropArgs) {
 			if math.Float32frombits(hash>>9|math.Float32bits(1)) > p.cutoff { // uniform from 1 to 2
 				factor = p.boost
 			}
-			p.values.Data[i*p.values.Stride()+j] *= factor
-			p.slopes[i*p.values.Stride()+j] *= factor
+			at := i*p.values.Stride() + j
+			p.values.Data[at], p.slopes[at], p.lifts[at] = p.values.Data[at]*factor, p.slopes[at]*factor, p.lifts[at]*factor
 		}
 	}
 }

@@ -15,6 +15,9 @@ const (
 
 // An Arena hands out zeroed floats that start on a cache line. The zero value is ready to use.
 type Arena struct {
+	// Frugal never rounds up to a huge page, for a caller that makes many arenas or uses one briefly.
+	Frugal bool
+
 	free  []float32
 	total int
 }
@@ -24,7 +27,7 @@ func (a *Arena) Floats(n int) []float32 {
 	size := Padded(n)
 	a.total += size
 	if size > len(a.free) {
-		if a.total <= smallArena {
+		if a.total <= smallArena || a.Frugal && 4*size < memory.HugePage {
 			return aligned(size)[:n]
 		}
 		const perPage = memory.HugePage / 4

@@ -1173,6 +1173,161 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func bendAVX2(args *bendArgs)
+TEXT ·bendAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ (bendArgs_values+0)(DI), SI
+	MOVQ (bendArgs_slopes+0)(DI), BX
+	MOVQ (bendArgs_lifts+0)(DI), CX
+	MOVQ (bendArgs_shares+0)(DI), DX
+	MOVWQSX (bendArgs_values+Band_stride+0)(DI), R8
+	SHLQ $2, R8
+	MOVLQSX (bendArgs_values+Band_rows+0)(DI), R9
+loop1:
+	VBROADCASTSS 0(DX), Y0
+	VBROADCASTSS constants<>+0(SB), Y1
+	VSUBPS Y0, Y1, Y1
+	MOVWQSX (bendArgs_values+Band_cols+0)(DI), R10
+	MOVQ $0, R11
+	MOVQ R10, R10
+	SHLQ $2, R10
+loop2:
+	VMOVUPS 0(SI)(R11*1), Y2
+	VBROADCASTSS constants<>+0(SB), Y3
+	VXORPS Y4, Y4, Y4
+	VSUBPS Y2, Y4, Y4
+	VBROADCASTSS constants<>+8(SB), Y5
+	VBROADCASTSS constants<>+12(SB), Y6
+	VMAXPS Y4, Y5, Y4
+	VMINPS Y4, Y6, Y4
+	VBROADCASTSS constants<>+16(SB), Y5
+	VBROADCASTSS constants<>+20(SB), Y6
+	VFMADD231PS Y5, Y4, Y6
+	VBROADCASTSS constants<>+20(SB), Y5
+	VSUBPS Y5, Y6, Y5
+	VBROADCASTSS constants<>+24(SB), Y7
+	VFNMADD231PS Y7, Y5, Y4
+	VBROADCASTSS constants<>+28(SB), Y7
+	VFNMADD231PS Y7, Y5, Y4
+	VBROADCASTSS constants<>+32(SB), Y5
+	VBROADCASTSS constants<>+36(SB), Y7
+	VFMADD231PS Y4, Y5, Y7
+	VBROADCASTSS constants<>+40(SB), Y5
+	VFMADD231PS Y4, Y7, Y5
+	VBROADCASTSS constants<>+44(SB), Y7
+	VFMADD231PS Y4, Y5, Y7
+	VBROADCASTSS constants<>+48(SB), Y5
+	VFMADD231PS Y4, Y7, Y5
+	VBROADCASTSS constants<>+0(SB), Y7
+	VFMADD231PS Y4, Y5, Y7
+	VBROADCASTSS constants<>+0(SB), Y5
+	VFMADD231PS Y4, Y7, Y5
+	VPSLLD $23, Y6, Y6
+	VPADDD Y6, Y5, Y5
+	VADDPS Y5, Y3, Y5
+	VDIVPS Y5, Y3, Y3
+	VMULPS Y3, Y2, Y4
+	VBROADCASTSS constants<>+0(SB), Y5
+	VSUBPS Y3, Y5, Y5
+	VFMADD231PS Y5, Y4, Y3
+	VSUBPS Y2, Y4, Y4
+	VMOVUPS Y4, 0(CX)(R11*1)
+	VMOVAPS Y1, Y5
+	VFMADD231PS Y3, Y0, Y5
+	VMOVUPS Y5, 0(BX)(R11*1)
+	VFMADD231PS Y4, Y0, Y2
+	VMOVUPS Y2, 0(SI)(R11*1)
+	ADDQ $32, R11
+	CMPQ R11, R10
+	JLT loop2
+	ADDQ $4, DX
+	ADDQ R8, SI
+	ADDQ R8, BX
+	ADDQ R8, CX
+	SUBQ $1, R9
+	CMPQ R9, $0
+	JGT loop1
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(args *dotsArgs)
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVWQSX (dotsArgs_a+Band_stride+0)(DI), SI
+	SHLQ $2, SI
+	MOVQ $0, BX
+	MOVQ (dotsArgs_dst+0)(DI), CX
+	MOVWQSX (dotsArgs_a+Band_cols+0)(DI), DX
+loop1:
+	MOVQ (dotsArgs_a+0)(DI), R8
+	ADDQ BX, R8
+	MOVQ (dotsArgs_b+0)(DI), R9
+	ADDQ BX, R9
+	MOVQ CX, R10
+	MOVLQSX (dotsArgs_a+Band_rows+0)(DI), R11
+loop2:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 0(R9), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 32(R9), Y5
+	VFMADD231PS Y5, Y4, Y0
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 0(R9), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 32(R9), Y5
+	VFMADD231PS Y5, Y4, Y1
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 0(R9), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 32(R9), Y5
+	VFMADD231PS Y5, Y4, Y2
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Y4
+	VMOVUPS 0(R9), Y5
+	VFMADD231PS Y5, Y4, Y3
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 32(R9), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VUNPCKLPS Y1, Y0, Y4
+	VUNPCKHPS Y1, Y0, Y0
+	VADDPS Y0, Y4, Y0
+	VUNPCKLPS Y3, Y2, Y1
+	VUNPCKHPS Y3, Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VUNPCKLPD Y1, Y0, Y2
+	VUNPCKHPD Y1, Y0, Y0
+	VADDPS Y0, Y2, Y0
+	VPERM2F128 $1, Y0, Y0, Y1
+	VADDPS Y1, Y0, Y0
+	VMOVUPS X0, 0(R10)
+	ADDQ $16, R10
+	SUBQ $4, R11
+	CMPQ R11, $0
+	JGT loop2
+	ADDQ $64, BX
+	MOVQ (dotsArgs_dstStride+0)(DI), R8
+	SHLQ $2, R8
+	ADDQ R8, CX
+	SUBQ $16, DX
+	CMPQ DX, $0
+	JGT loop1
+	VZEROUPPER
+	RET
+
 // func softmaxAVX2(args *softmaxArgs)
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
@@ -1278,15 +1433,16 @@ TEXT ·dropAVX2(SB), NOSPLIT, $0-8
 	VBROADCASTSS constants<>+0(SB), Y7
 	MOVQ (dropArgs_values+0)(DI), SI
 	MOVQ (dropArgs_slopes+0)(DI), BX
-	MOVWQSX (dropArgs_values+Band_stride+0)(DI), CX
-	SHLQ $2, CX
-	MOVLQSX (dropArgs_values+Band_rows+0)(DI), DX
+	MOVQ (dropArgs_lifts+0)(DI), CX
+	MOVWQSX (dropArgs_values+Band_stride+0)(DI), DX
+	SHLQ $2, DX
+	MOVLQSX (dropArgs_values+Band_rows+0)(DI), R8
 loop1:
 	VMOVAPS Y0, Y8
-	MOVWQSX (dropArgs_values+Band_cols+0)(DI), R8
-	MOVQ $0, R9
-	MOVQ R8, R8
-	SHLQ $2, R8
+	MOVWQSX (dropArgs_values+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop2:
 	VPSRLD $16, Y8, Y9
 	VXORPS Y9, Y8, Y9
@@ -1299,21 +1455,25 @@ loop2:
 	VXORPS Y10, Y10, Y10
 	VCMPPS $30, Y3, Y9, Y9
 	VBLENDVPS Y9, Y4, Y10, Y9
-	VMOVUPS 0(SI)(R9*1), Y10
+	VMOVUPS 0(SI)(R10*1), Y10
 	VMULPS Y9, Y10, Y10
-	VMOVUPS Y10, 0(SI)(R9*1)
-	VMOVUPS 0(BX)(R9*1), Y10
-	VMULPS Y9, Y10, Y9
-	VMOVUPS Y9, 0(BX)(R9*1)
+	VMOVUPS 0(BX)(R10*1), Y11
+	VMULPS Y9, Y11, Y11
+	VMOVUPS 0(CX)(R10*1), Y12
+	VMULPS Y9, Y12, Y9
+	VMOVUPS Y10, 0(SI)(R10*1)
+	VMOVUPS Y11, 0(BX)(R10*1)
+	VMOVUPS Y9, 0(CX)(R10*1)
 	VPADDD Y2, Y8, Y8
-	ADDQ $32, R9
-	CMPQ R9, R8
+	ADDQ $32, R10
+	CMPQ R10, R9
 	JLT loop2
 	VPADDD Y1, Y0, Y0
-	ADDQ CX, SI
-	ADDQ CX, BX
-	SUBQ $1, DX
-	CMPQ DX, $0
+	ADDQ DX, SI
+	ADDQ DX, BX
+	ADDQ DX, CX
+	SUBQ $1, R8
+	CMPQ R8, $0
 	JGT loop1
 	VZEROUPPER
 	RET
@@ -2523,11 +2683,11 @@ TEXT ·rescaleAVX2(SB), NOSPLIT, $0-8
 	MOVQ (rescaleArgs_center+0)(DI), CX
 	MOVQ (rescaleArgs_scale+0)(DI), DX
 	MOVQ (rescaleArgs_fill+0)(DI), R8
+	VXORPS Y0, Y0, Y0
 	MOVQ $0, R9
 	MOVQ (rescaleArgs_src+8)(DI), R10
 	SHLQ $2, R10
 	SUBQ $32, R10
-	VXORPS Y0, Y0, Y0
 loop1:
 	VMOVUPS 0(BX)(R9*1), Y1
 	VMOVUPS 0(CX)(R9*1), Y2
@@ -2569,6 +2729,48 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func softenAVX2(args *softenArgs)
+TEXT ·softenAVX2(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ (softenArgs_dst+0)(DI), SI
+	MOVQ (softenArgs_src+0)(DI), BX
+	MOVQ $0, CX
+	MOVQ (softenArgs_src+8)(DI), DI
+	SHLQ $2, DI
+	SUBQ $32, DI
+loop1:
+	VMOVUPS 0(BX)(CX*1), Y0
+	VBROADCASTSS constants<>+112(SB), Y1
+	VBROADCASTSS constants<>+116(SB), Y2
+	VMAXPS Y0, Y1, Y0
+	VMINPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+120(SB), Y1
+	VMULPS Y1, Y0, Y1
+	VMULPS Y0, Y0, Y0
+	VBROADCASTSS constants<>+124(SB), Y2
+	VADDPS Y2, Y0, Y0
+	VSQRTPS Y0, Y0
+	VDIVPS Y0, Y1, Y0
+	VMOVUPS Y0, 0(SI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, DI
+	JLT loop1
+	VMOVUPS 0(BX)(DI*1), Y0
+	VBROADCASTSS constants<>+112(SB), Y1
+	VBROADCASTSS constants<>+116(SB), Y2
+	VMAXPS Y0, Y1, Y0
+	VMINPS Y0, Y2, Y0
+	VBROADCASTSS constants<>+120(SB), Y1
+	VMULPS Y1, Y0, Y1
+	VMULPS Y0, Y0, Y0
+	VBROADCASTSS constants<>+124(SB), Y2
+	VADDPS Y2, Y0, Y0
+	VSQRTPS Y0, Y0
+	VDIVPS Y0, Y1, Y0
+	VMOVUPS Y0, 0(SI)(DI*1)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/4, $0x3f800000
 DATA constants<>+4(SB)/4, $0x3c23d70a
 DATA constants<>+8(SB)/4, $0xc2a00000
@@ -2597,4 +2799,8 @@ DATA constants<>+96(SB)/4, $0x00000008
 DATA constants<>+100(SB)/4, $0x7feb352d
 DATA constants<>+104(SB)/4, $0x846ca68b
 DATA constants<>+108(SB)/4, $0x01000000
-GLOBL constants<>(SB), RODATA|NOPTR, $112
+DATA constants<>+112(SB)/4, $0xc9742400
+DATA constants<>+116(SB)/4, $0x49742400
+DATA constants<>+120(SB)/4, $0x40400000
+DATA constants<>+124(SB)/4, $0x41100000
+GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -5305,6 +5305,151 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func bendAVX512(args *bendArgs)
+TEXT ·bendAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ (bendArgs_values+0)(DI), SI
+	MOVQ (bendArgs_slopes+0)(DI), BX
+	MOVQ (bendArgs_lifts+0)(DI), CX
+	MOVQ (bendArgs_shares+0)(DI), DX
+	MOVWQSX (bendArgs_values+Band_stride+0)(DI), R8
+	SHLQ $2, R8
+	MOVLQSX (bendArgs_values+Band_rows+0)(DI), R9
+loop1:
+	VBROADCASTSS 0(DX), Z0
+	VBROADCASTSS constants<>+64(SB), Z1
+	VSUBPS Z0, Z1, Z1
+	MOVWQSX (bendArgs_values+Band_cols+0)(DI), R10
+	MOVQ $0, R11
+	MOVQ R10, R10
+	SHLQ $2, R10
+loop2:
+	VMOVUPS 0(SI)(R11*1), Z2
+	VBROADCASTSS constants<>+64(SB), Z3
+	VXORPS Z4, Z4, Z4
+	VSUBPS Z2, Z4, Z4
+	VBROADCASTSS constants<>+72(SB), Z5
+	VBROADCASTSS constants<>+76(SB), Z6
+	VMAXPS Z4, Z5, Z4
+	VMINPS Z4, Z6, Z4
+	VBROADCASTSS constants<>+80(SB), Z5
+	VBROADCASTSS constants<>+84(SB), Z6
+	VFMADD231PS Z5, Z4, Z6
+	VBROADCASTSS constants<>+84(SB), Z5
+	VSUBPS Z5, Z6, Z5
+	VBROADCASTSS constants<>+88(SB), Z7
+	VFNMADD231PS Z7, Z5, Z4
+	VBROADCASTSS constants<>+92(SB), Z7
+	VFNMADD231PS Z7, Z5, Z4
+	VBROADCASTSS constants<>+96(SB), Z5
+	VBROADCASTSS constants<>+100(SB), Z7
+	VFMADD231PS Z4, Z5, Z7
+	VBROADCASTSS constants<>+104(SB), Z5
+	VFMADD231PS Z4, Z7, Z5
+	VBROADCASTSS constants<>+108(SB), Z7
+	VFMADD231PS Z4, Z5, Z7
+	VBROADCASTSS constants<>+112(SB), Z5
+	VFMADD231PS Z4, Z7, Z5
+	VBROADCASTSS constants<>+64(SB), Z7
+	VFMADD231PS Z4, Z5, Z7
+	VBROADCASTSS constants<>+64(SB), Z5
+	VFMADD231PS Z4, Z7, Z5
+	VPSLLD $23, Z6, Z6
+	VPADDD Z6, Z5, Z5
+	VADDPS Z5, Z3, Z5
+	VDIVPS Z5, Z3, Z3
+	VMULPS Z3, Z2, Z4
+	VBROADCASTSS constants<>+64(SB), Z5
+	VSUBPS Z3, Z5, Z5
+	VFMADD231PS Z5, Z4, Z3
+	VSUBPS Z2, Z4, Z4
+	VMOVUPS Z4, 0(CX)(R11*1)
+	VMOVAPS Z1, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPS Z5, 0(BX)(R11*1)
+	VFMADD231PS Z4, Z0, Z2
+	VMOVUPS Z2, 0(SI)(R11*1)
+	ADDQ $64, R11
+	CMPQ R11, R10
+	JLT loop2
+	ADDQ $4, DX
+	ADDQ R8, SI
+	ADDQ R8, BX
+	ADDQ R8, CX
+	SUBQ $1, R9
+	CMPQ R9, $0
+	JGT loop1
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(args *dotsArgs)
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVWQSX (dotsArgs_a+Band_stride+0)(DI), SI
+	SHLQ $2, SI
+	MOVQ $0, BX
+	MOVQ (dotsArgs_dst+0)(DI), CX
+	MOVWQSX (dotsArgs_a+Band_cols+0)(DI), DX
+loop1:
+	MOVQ (dotsArgs_a+0)(DI), R8
+	ADDQ BX, R8
+	MOVQ (dotsArgs_b+0)(DI), R9
+	ADDQ BX, R9
+	MOVQ CX, R10
+	MOVLQSX (dotsArgs_a+Band_rows+0)(DI), R11
+loop2:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 0(R9), Z5
+	VFMADD231PS Z5, Z4, Z0
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 0(R9), Z5
+	VFMADD231PS Z5, Z4, Z1
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 0(R9), Z5
+	VFMADD231PS Z5, Z4, Z2
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VMOVUPS 0(R8), Z4
+	VMOVUPS 0(R9), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ SI, R8
+	ADDQ SI, R9
+	VUNPCKLPS Z1, Z0, Z4
+	VUNPCKHPS Z1, Z0, Z0
+	VADDPS Z0, Z4, Z0
+	VUNPCKLPS Z3, Z2, Z1
+	VUNPCKHPS Z3, Z2, Z2
+	VADDPS Z2, Z1, Z1
+	VUNPCKLPD Z1, Z0, Z2
+	VUNPCKHPD Z1, Z0, Z0
+	VADDPS Z0, Z2, Z0
+	VSHUFF32X4 $78, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $177, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVUPS X0, 0(R10)
+	ADDQ $16, R10
+	SUBQ $4, R11
+	CMPQ R11, $0
+	JGT loop2
+	ADDQ $64, BX
+	MOVQ (dotsArgs_dstStride+0)(DI), R8
+	SHLQ $2, R8
+	ADDQ R8, CX
+	SUBQ $16, DX
+	CMPQ DX, $0
+	JGT loop1
+	VZEROUPPER
+	RET
+
 // func softmaxAVX512(args *softmaxArgs)
 TEXT ·softmaxAVX512(SB), NOSPLIT, $0-8
 	MOVQ args+0(FP), DI
@@ -5410,15 +5555,16 @@ TEXT ·dropAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS constants<>+64(SB), Z7
 	MOVQ (dropArgs_values+0)(DI), SI
 	MOVQ (dropArgs_slopes+0)(DI), BX
-	MOVWQSX (dropArgs_values+Band_stride+0)(DI), CX
-	SHLQ $2, CX
-	MOVLQSX (dropArgs_values+Band_rows+0)(DI), DX
+	MOVQ (dropArgs_lifts+0)(DI), CX
+	MOVWQSX (dropArgs_values+Band_stride+0)(DI), DX
+	SHLQ $2, DX
+	MOVLQSX (dropArgs_values+Band_rows+0)(DI), R8
 loop1:
 	VMOVAPS Z0, Z8
-	MOVWQSX (dropArgs_values+Band_cols+0)(DI), R8
-	MOVQ $0, R9
-	MOVQ R8, R8
-	SHLQ $2, R8
+	MOVWQSX (dropArgs_values+Band_cols+0)(DI), R9
+	MOVQ $0, R10
+	MOVQ R9, R9
+	SHLQ $2, R9
 loop2:
 	VPSRLD $16, Z8, Z9
 	VXORPS Z9, Z8, Z9
@@ -5431,21 +5577,25 @@ loop2:
 	VXORPS Z10, Z10, Z10
 	VCMPPS $30, Z3, Z9, K1
 	VBLENDMPS Z4, Z10, K1, Z10
-	VMOVUPS 0(SI)(R9*1), Z9
+	VMOVUPS 0(SI)(R10*1), Z9
 	VMULPS Z10, Z9, Z9
-	VMOVUPS Z9, 0(SI)(R9*1)
-	VMOVUPS 0(BX)(R9*1), Z9
-	VMULPS Z10, Z9, Z9
-	VMOVUPS Z9, 0(BX)(R9*1)
+	VMOVUPS 0(BX)(R10*1), Z11
+	VMULPS Z10, Z11, Z11
+	VMOVUPS 0(CX)(R10*1), Z12
+	VMULPS Z10, Z12, Z10
+	VMOVUPS Z9, 0(SI)(R10*1)
+	VMOVUPS Z11, 0(BX)(R10*1)
+	VMOVUPS Z10, 0(CX)(R10*1)
 	VPADDD Z2, Z8, Z8
-	ADDQ $64, R9
-	CMPQ R9, R8
+	ADDQ $64, R10
+	CMPQ R10, R9
 	JLT loop2
 	VPADDD Z1, Z0, Z0
-	ADDQ CX, SI
-	ADDQ CX, BX
-	SUBQ $1, DX
-	CMPQ DX, $0
+	ADDQ DX, SI
+	ADDQ DX, BX
+	ADDQ DX, CX
+	SUBQ $1, R8
+	CMPQ R8, $0
 	JGT loop1
 	VZEROUPPER
 	RET
@@ -8066,11 +8216,11 @@ TEXT ·rescaleAVX512(SB), NOSPLIT, $0-8
 	MOVQ (rescaleArgs_center+0)(DI), CX
 	MOVQ (rescaleArgs_scale+0)(DI), DX
 	MOVQ (rescaleArgs_fill+0)(DI), R8
+	VXORPS Z0, Z0, Z0
 	MOVQ $0, R9
 	MOVQ (rescaleArgs_src+8)(DI), R10
 	SHLQ $2, R10
 	SUBQ $64, R10
-	VXORPS Z0, Z0, Z0
 loop1:
 	VMOVUPS 0(BX)(R9*1), Z1
 	VMOVUPS 0(CX)(R9*1), Z2
@@ -8111,6 +8261,48 @@ loop1:
 	VSHUFF32X4 $177, Z0, Z0, Z1
 	VADDPS Z1, Z0, Z0
 	VMOVUPS X0, (rescaleArgs_poison+0)(DI)
+	VZEROUPPER
+	RET
+
+// func softenAVX512(args *softenArgs)
+TEXT ·softenAVX512(SB), NOSPLIT, $0-8
+	MOVQ args+0(FP), DI
+	MOVQ (softenArgs_dst+0)(DI), SI
+	MOVQ (softenArgs_src+0)(DI), BX
+	MOVQ $0, CX
+	MOVQ (softenArgs_src+8)(DI), DI
+	SHLQ $2, DI
+	SUBQ $64, DI
+loop1:
+	VMOVUPS 0(BX)(CX*1), Z0
+	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VMAXPS Z0, Z1, Z0
+	VMINPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+216(SB), Z1
+	VMULPS Z1, Z0, Z1
+	VMULPS Z0, Z0, Z0
+	VBROADCASTSS constants<>+220(SB), Z2
+	VADDPS Z2, Z0, Z0
+	VSQRTPS Z0, Z0
+	VDIVPS Z0, Z1, Z0
+	VMOVUPS Z0, 0(SI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, DI
+	JLT loop1
+	VMOVUPS 0(BX)(DI*1), Z0
+	VBROADCASTSS constants<>+208(SB), Z1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VMAXPS Z0, Z1, Z0
+	VMINPS Z0, Z2, Z0
+	VBROADCASTSS constants<>+216(SB), Z1
+	VMULPS Z1, Z0, Z1
+	VMULPS Z0, Z0, Z0
+	VBROADCASTSS constants<>+220(SB), Z2
+	VADDPS Z2, Z0, Z0
+	VSQRTPS Z0, Z0
+	VDIVPS Z0, Z1, Z0
+	VMOVUPS Z0, 0(SI)(DI*1)
 	VZEROUPPER
 	RET
 
@@ -8166,4 +8358,8 @@ DATA constants<>+192(SB)/4, $0x00000010
 DATA constants<>+196(SB)/4, $0x7feb352d
 DATA constants<>+200(SB)/4, $0x846ca68b
 DATA constants<>+204(SB)/4, $0x01000000
-GLOBL constants<>(SB), RODATA|NOPTR, $208
+DATA constants<>+208(SB)/4, $0xc9742400
+DATA constants<>+212(SB)/4, $0x49742400
+DATA constants<>+216(SB)/4, $0x40400000
+DATA constants<>+220(SB)/4, $0x41100000
+GLOBL constants<>(SB), RODATA|NOPTR, $224

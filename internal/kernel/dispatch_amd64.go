@@ -82,6 +82,28 @@ func (s *Set) activate(variant Activation, args *activateArgs) {
 	}
 }
 
+func (s *Set) bend(args *bendArgs) {
+	switch {
+	case s.level == levelAVX512:
+		bendAVX512(args)
+	case s.level == levelAVX2:
+		bendAVX2(args)
+	default:
+		bendGo(args)
+	}
+}
+
+func (s *Set) dots(args *dotsArgs) {
+	switch {
+	case s.level == levelAVX512:
+		dotsAVX512(args)
+	case s.level == levelAVX2:
+		dotsAVX2(args)
+	default:
+		dotsGo(args)
+	}
+}
+
 func (s *Set) softmax(args *softmaxArgs) {
 	switch {
 	case s.level == levelAVX512:
@@ -209,6 +231,17 @@ func (s *Set) rescale(args *rescaleArgs) {
 	}
 }
 
+func (s *Set) soften(args *softenArgs) {
+	switch {
+	case s.level == levelAVX512:
+		softenAVX512(args)
+	case s.level == levelAVX2:
+		softenAVX2(args)
+	default:
+		softenGo(args)
+	}
+}
+
 //go:noescape
 func multiplyAVX512(args *multiplyArgs)
 
@@ -265,6 +298,18 @@ func activateSiluAVX2(args *activateArgs)
 
 //go:noescape
 func activateTanhAVX2(args *activateArgs)
+
+//go:noescape
+func bendAVX512(args *bendArgs)
+
+//go:noescape
+func bendAVX2(args *bendArgs)
+
+//go:noescape
+func dotsAVX512(args *dotsArgs)
+
+//go:noescape
+func dotsAVX2(args *dotsArgs)
 
 //go:noescape
 func softmaxAVX512(args *softmaxArgs)
@@ -361,3 +406,9 @@ func rescaleAVX512(args *rescaleArgs)
 
 //go:noescape
 func rescaleAVX2(args *rescaleArgs)
+
+//go:noescape
+func softenAVX512(args *softenArgs)
+
+//go:noescape
+func softenAVX2(args *softenArgs)

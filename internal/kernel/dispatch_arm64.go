@@ -51,6 +51,24 @@ func (s *Set) activate(variant Activation, args *activateArgs) {
 	}
 }
 
+func (s *Set) bend(args *bendArgs) {
+	switch {
+	case s.level == levelNEON:
+		bendNEON(args)
+	default:
+		bendGo(args)
+	}
+}
+
+func (s *Set) dots(args *dotsArgs) {
+	switch {
+	case s.level == levelNEON:
+		dotsNEON(args)
+	default:
+		dotsGo(args)
+	}
+}
+
 func (s *Set) softmax(args *softmaxArgs) {
 	switch {
 	case s.level == levelNEON:
@@ -146,6 +164,15 @@ func (s *Set) rescale(args *rescaleArgs) {
 	}
 }
 
+func (s *Set) soften(args *softenArgs) {
+	switch {
+	case s.level == levelNEON:
+		softenNEON(args)
+	default:
+		softenGo(args)
+	}
+}
+
 //go:noescape
 func multiplyNEON(args *multiplyArgs)
 
@@ -169,6 +196,12 @@ func activateSiluNEON(args *activateArgs)
 
 //go:noescape
 func activateTanhNEON(args *activateArgs)
+
+//go:noescape
+func bendNEON(args *bendArgs)
+
+//go:noescape
+func dotsNEON(args *dotsArgs)
 
 //go:noescape
 func softmaxNEON(args *softmaxArgs)
@@ -217,3 +250,6 @@ func scaleColumnsNEON(args *scaleColumnsArgs)
 
 //go:noescape
 func rescaleNEON(args *rescaleArgs)
+
+//go:noescape
+func softenNEON(args *softenArgs)

@@ -28,6 +28,14 @@ func (s *Set) activate(variant Activation, args *activateArgs) {
 	activateGo(variant, args)
 }
 
+func (s *Set) bend(args *bendArgs) {
+	bendGo(args)
+}
+
+func (s *Set) dots(args *dotsArgs) {
+	dotsGo(args)
+}
+
 func (s *Set) softmax(args *softmaxArgs) {
 	softmaxGo(args)
 }
@@ -62,4 +70,8 @@ func (s *Set) scaleColumns(args *scaleColumnsArgs) {
 
 func (s *Set) rescale(args *rescaleArgs) {
 	rescaleGo(args)
+}
+
+func (s *Set) soften(args *softenArgs) {
+	softenGo(args)
 }

@@ -210,6 +210,31 @@ func TestNaNGetsThrough(t *testing.T) {
 	}
 }
 
+func TestBend(t *testing.T) {
+	againstTwin(t, 2e-6, func(s *Set, b *bench) {
+		values := b.band(b.size(9), Unit*b.size(4))
+		shares := b.floats(values.Rows())
+		s.Bend(values, b.floats(len(values.Data)), b.floats(len(values.Data)), shares)
+		s.Bend(values, values.Data, values.Data, shares)
+	})
+}
+
+func TestDots(t *testing.T) {
+	againstTwin(t, 1e-5, func(s *Set, b *bench) {
+		rows := 4 * b.size(9)
+		a := b.band(rows, b.size(64))
+		s.Dots(Matrix{Data: b.floats(4 * 50), Stride: 50}, a.Slice(0, rows-b.IntN(4)), b.floats(len(a.Data)))
+	})
+}
+
+func TestSoften(t *testing.T) {
+	againstTwin(t, 0, func(s *Set, b *bench) {
+		src := b.floats(Unit - 1 + b.size(40))
+		copy(src, []float32{0, 1e30, float32(math.Inf(-1))})
+		s.soften(&softenArgs{b.floats(len(src)), src})
+	})
+}
+
 func TestSoftmax(t *testing.T) {
 	againstTwin(t, 1e-6, func(s *Set, b *bench) {
 		src := b.band(b.size(12), Unit*b.size(4))
@@ -221,13 +246,16 @@ func TestSoftmax(t *testing.T) {
 func TestDrop(t *testing.T) {
 	againstTwin(t, 0, func(s *Set, b *bench) {
 		values := b.band(b.size(9), Unit*b.size(4))
-		s.Drop(values, b.floats(len(values.Data)), b.Float32()*0.9, b.Uint32(), 100)
+		slopes := b.floats(len(values.Data))
+		s.Drop(values, slopes, b.floats(len(slopes)), b.Float32()*0.9, b.Uint32(), 100)
+		s.Drop(values, slopes, slopes, b.Float32()*0.9, b.Uint32(), 100)
 	})
 }
 
 func TestDropKeepsTheMean(t *testing.T) {
 	values := NewBand(slices.Repeat([]float32{1}, 1000*64), 1000, 64, 64)
-	available[0].Drop(values, make([]float32, len(values.Data)), 0.3, 7, 64)
+	slopes := make([]float32, len(values.Data))
+	available[0].Drop(values, slopes, slopes, 0.3, 7, 64)
 	var sum, zeros float64
 	for _, x := range values.Data {
 		sum += float64(x)

@@ -13,7 +13,7 @@ type Matrix struct {
 }
 
 // NewMatrix returns a zero matrix with padded rows.
-func NewMatrix(rows, cols int) Matrix { return new(Arena).Matrix(rows, cols) }
+func NewMatrix(rows, cols int) Matrix { return (&Arena{Frugal: true}).Matrix(rows, cols) }
 
 // Row returns row i, without its padding.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }

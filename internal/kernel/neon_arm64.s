@@ -1455,6 +1455,196 @@ loop1:
 	BLT loop1
 	RET
 
+// func bendNEON(args *bendArgs)
+TEXT ·bendNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD (bendArgs_values+0)(R0), R1
+	MOVD (bendArgs_slopes+0)(R0), R2
+	MOVD (bendArgs_lifts+0)(R0), R3
+	MOVD (bendArgs_shares+0)(R0), R4
+	MOVH (bendArgs_values+Band_stride+0)(R0), R5
+	LSL $2, R5
+	MOVW (bendArgs_values+Band_rows+0)(R0), R6
+loop1:
+	VLD1R 0(R4), [V0.S4]
+	MOVD $constants<>+0(SB), R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x4ea0d421 // FSUB V1, V1, V0
+	MOVH (bendArgs_values+Band_cols+0)(R0), R7
+	MOVD $0, R8
+	MOVD R7, R7
+	LSL $2, R7
+loop2:
+	ADD R8<<0, R1, R16
+	FMOVQ 0(R16), F2
+	MOVD $constants<>+0(SB), R16
+	VLD1R (R16), [V3.S4]
+	WORD $0x6e241c84 // EOR V4, V4, V4
+	WORD $0x4ea2d484 // FSUB V4, V4, V2
+	MOVD $constants<>+8(SB), R16
+	VLD1R (R16), [V5.S4]
+	MOVD $constants<>+12(SB), R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x4e24f4a4 // FMAX V4, V5, V4
+	WORD $0x4ea4f4c4 // FMIN V4, V6, V4
+	MOVD $constants<>+16(SB), R16
+	VLD1R (R16), [V5.S4]
+	MOVD $constants<>+20(SB), R16
+	VLD1R (R16), [V6.S4]
+	WORD $0x4e25cc86 // FMLA V6, V4, V5
+	MOVD $constants<>+20(SB), R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4ea5d4c5 // FSUB V5, V6, V5
+	MOVD $constants<>+24(SB), R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4ea7cca4 // FMLS V4, V5, V7
+	MOVD $constants<>+28(SB), R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4ea7cca4 // FMLS V4, V5, V7
+	MOVD $constants<>+32(SB), R16
+	VLD1R (R16), [V5.S4]
+	MOVD $constants<>+36(SB), R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4e24cca7 // FMLA V7, V5, V4
+	MOVD $constants<>+40(SB), R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4e24cce5 // FMLA V5, V7, V4
+	MOVD $constants<>+44(SB), R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4e24cca7 // FMLA V7, V5, V4
+	MOVD $constants<>+48(SB), R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4e24cce5 // FMLA V5, V7, V4
+	MOVD $constants<>+0(SB), R16
+	VLD1R (R16), [V7.S4]
+	WORD $0x4e24cca7 // FMLA V7, V5, V4
+	MOVD $constants<>+0(SB), R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4e24cce5 // FMLA V5, V7, V4
+	WORD $0x4f3754c6 // SHL #23 V6, V6
+	WORD $0x4ea684a5 // ADD V5, V5, V6
+	WORD $0x4e25d465 // FADD V5, V3, V5
+	WORD $0x6e25fc63 // FDIV V3, V3, V5
+	WORD $0x6e23dc44 // FMUL V4, V2, V3
+	MOVD $constants<>+0(SB), R16
+	VLD1R (R16), [V5.S4]
+	WORD $0x4ea3d4a5 // FSUB V5, V5, V3
+	WORD $0x4e25cc83 // FMLA V3, V4, V5
+	WORD $0x4ea2d484 // FSUB V4, V4, V2
+	ADD R8<<0, R3, R16
+	FMOVQ F4, 0(R16)
+	WORD $0x4ea11c25 // ORR V5, V1, V1
+	WORD $0x4e23cc05 // FMLA V5, V0, V3
+	ADD R8<<0, R2, R16
+	FMOVQ F5, 0(R16)
+	WORD $0x4e24cc02 // FMLA V2, V0, V4
+	ADD R8<<0, R1, R16
+	FMOVQ F2, 0(R16)
+	ADD $16, R8
+	CMP R7, R8
+	BLT loop2
+	ADD $4, R4
+	ADD R5, R1
+	ADD R5, R2
+	ADD R5, R3
+	SUB $1, R6
+	CMP $0, R6
+	BGT loop1
+	RET
+
+// func dotsNEON(args *dotsArgs)
+TEXT ·dotsNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVH (dotsArgs_a+Band_stride+0)(R0), R1
+	LSL $2, R1
+	MOVD $0, R2
+	MOVD (dotsArgs_dst+0)(R0), R3
+	MOVH (dotsArgs_a+Band_cols+0)(R0), R4
+loop1:
+	MOVD (dotsArgs_a+0)(R0), R5
+	ADD R2, R5
+	MOVD (dotsArgs_b+0)(R0), R6
+	ADD R2, R6
+	MOVD R3, R7
+	MOVW (dotsArgs_a+Band_rows+0)(R0), R8
+loop2:
+	WORD $0x6e201c00 // EOR V0, V0, V0
+	WORD $0x6e211c21 // EOR V1, V1, V1
+	WORD $0x6e221c42 // EOR V2, V2, V2
+	WORD $0x6e231c63 // EOR V3, V3, V3
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e25cc80 // FMLA V0, V4, V5
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R6), F5
+	WORD $0x4e25cc80 // FMLA V0, V4, V5
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R6), F5
+	WORD $0x4e25cc80 // FMLA V0, V4, V5
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e25cc80 // FMLA V0, V4, V5
+	ADD R1, R5
+	ADD R1, R6
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e25cc81 // FMLA V1, V4, V5
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R6), F5
+	WORD $0x4e25cc81 // FMLA V1, V4, V5
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R6), F5
+	WORD $0x4e25cc81 // FMLA V1, V4, V5
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e25cc81 // FMLA V1, V4, V5
+	ADD R1, R5
+	ADD R1, R6
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e25cc82 // FMLA V2, V4, V5
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R6), F5
+	WORD $0x4e25cc82 // FMLA V2, V4, V5
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R6), F5
+	WORD $0x4e25cc82 // FMLA V2, V4, V5
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e25cc82 // FMLA V2, V4, V5
+	ADD R1, R5
+	ADD R1, R6
+	FMOVQ 0(R5), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e25cc83 // FMLA V3, V4, V5
+	FMOVQ 16(R5), F4
+	FMOVQ 16(R6), F5
+	WORD $0x4e25cc83 // FMLA V3, V4, V5
+	FMOVQ 32(R5), F4
+	FMOVQ 32(R6), F5
+	WORD $0x4e25cc83 // FMLA V3, V4, V5
+	FMOVQ 48(R5), F4
+	FMOVQ 48(R6), F5
+	WORD $0x4e25cc83 // FMLA V3, V4, V5
+	ADD R1, R5
+	ADD R1, R6
+	WORD $0x6e21d400 // FADDP V0, V0, V1
+	WORD $0x6e23d442 // FADDP V2, V2, V3
+	WORD $0x6e22d400 // FADDP V0, V0, V2
+	FMOVQ F0, 0(R7)
+	ADD $16, R7
+	SUB $4, R8
+	CMP $0, R8
+	BGT loop2
+	ADD $64, R2
+	MOVD (dotsArgs_dstStride+0)(R0), R5
+	LSL $2, R5
+	ADD R5, R3
+	SUB $16, R4
+	CMP $0, R4
+	BGT loop1
+	RET
+
 // func softmaxNEON(args *softmaxArgs)
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-8
 	MOVD args+0(FP), R0
@@ -1584,15 +1774,16 @@ TEXT ·dropNEON(SB), NOSPLIT, $0-8
 	VLD1R (R16), [V7.S4]
 	MOVD (dropArgs_values+0)(R0), R1
 	MOVD (dropArgs_slopes+0)(R0), R2
-	MOVH (dropArgs_values+Band_stride+0)(R0), R3
-	LSL $2, R3
-	MOVW (dropArgs_values+Band_rows+0)(R0), R4
+	MOVD (dropArgs_lifts+0)(R0), R3
+	MOVH (dropArgs_values+Band_stride+0)(R0), R4
+	LSL $2, R4
+	MOVW (dropArgs_values+Band_rows+0)(R0), R5
 loop1:
 	WORD $0x4ea01c08 // ORR V8, V0, V0
-	MOVH (dropArgs_values+Band_cols+0)(R0), R5
-	MOVD $0, R6
-	MOVD R5, R5
-	LSL $2, R5
+	MOVH (dropArgs_values+Band_cols+0)(R0), R6
+	MOVD $0, R7
+	MOVD R6, R6
+	LSL $2, R6
 loop2:
 	WORD $0x6f300509 // USHR #16 V9, V8
 	WORD $0x6e291d09 // EOR V9, V8, V9
@@ -1605,25 +1796,31 @@ loop2:
 	WORD $0x6e2a1d4a // EOR V10, V10, V10
 	WORD $0x6ea3e529 // FCMGT V9, V9, V3
 	WORD $0x6e6a1c89 // BSL V9, V4, V10
-	ADD R6<<0, R1, R16
+	ADD R7<<0, R1, R16
 	FMOVQ 0(R16), F10
 	WORD $0x6e29dd4a // FMUL V10, V10, V9
-	ADD R6<<0, R1, R16
+	ADD R7<<0, R2, R16
+	FMOVQ 0(R16), F11
+	WORD $0x6e29dd6b // FMUL V11, V11, V9
+	ADD R7<<0, R3, R16
+	FMOVQ 0(R16), F12
+	WORD $0x6e29dd89 // FMUL V9, V12, V9
+	ADD R7<<0, R1, R16
 	FMOVQ F10, 0(R16)
-	ADD R6<<0, R2, R16
-	FMOVQ 0(R16), F10
-	WORD $0x6e29dd49 // FMUL V9, V10, V9
-	ADD R6<<0, R2, R16
+	ADD R7<<0, R2, R16
+	FMOVQ F11, 0(R16)
+	ADD R7<<0, R3, R16
 	FMOVQ F9, 0(R16)
 	WORD $0x4ea28508 // ADD V8, V8, V2
-	ADD $16, R6
-	CMP R5, R6
+	ADD $16, R7
+	CMP R6, R7
 	BLT loop2
 	WORD $0x4ea18400 // ADD V0, V0, V1
-	ADD R3, R1
-	ADD R3, R2
-	SUB $1, R4
-	CMP $0, R4
+	ADD R4, R1
+	ADD R4, R2
+	ADD R4, R3
+	SUB $1, R5
+	CMP $0, R5
 	BGT loop1
 	RET
 
@@ -3112,11 +3309,11 @@ TEXT ·rescaleNEON(SB), NOSPLIT, $0-8
 	MOVD (rescaleArgs_center+0)(R0), R3
 	MOVD (rescaleArgs_scale+0)(R0), R4
 	MOVD (rescaleArgs_fill+0)(R0), R5
+	WORD $0x6e201c00 // EOR V0, V0, V0
 	MOVD $0, R6
 	MOVD (rescaleArgs_src+8)(R0), R7
 	LSL $2, R7
 	SUB $16, R7
-	WORD $0x6e201c00 // EOR V0, V0, V0
 loop1:
 	ADD R6<<0, R2, R16
 	FMOVQ 0(R16), F1
@@ -3159,6 +3356,59 @@ loop1:
 	FMOVQ F0, (rescaleArgs_poison+0)(R0)
 	RET
 
+// func softenNEON(args *softenArgs)
+TEXT ·softenNEON(SB), NOSPLIT, $0-8
+	MOVD args+0(FP), R0
+	MOVD (softenArgs_dst+0)(R0), R1
+	MOVD (softenArgs_src+0)(R0), R2
+	MOVD $0, R3
+	MOVD (softenArgs_src+8)(R0), R0
+	LSL $2, R0
+	SUB $16, R0
+loop1:
+	ADD R3<<0, R2, R16
+	FMOVQ 0(R16), F0
+	MOVD $constants<>+96(SB), R16
+	VLD1R (R16), [V1.S4]
+	MOVD $constants<>+100(SB), R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4e20f420 // FMAX V0, V1, V0
+	WORD $0x4ea0f440 // FMIN V0, V2, V0
+	MOVD $constants<>+104(SB), R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x6e21dc01 // FMUL V1, V0, V1
+	WORD $0x6e20dc00 // FMUL V0, V0, V0
+	MOVD $constants<>+108(SB), R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4e22d400 // FADD V0, V0, V2
+	WORD $0x6ea1f800 // FSQRT V0, V0
+	WORD $0x6e20fc20 // FDIV V0, V1, V0
+	ADD R3<<0, R1, R16
+	FMOVQ F0, 0(R16)
+	ADD $16, R3
+	CMP R0, R3
+	BLT loop1
+	ADD R0<<0, R2, R16
+	FMOVQ 0(R16), F0
+	MOVD $constants<>+96(SB), R16
+	VLD1R (R16), [V1.S4]
+	MOVD $constants<>+100(SB), R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4e20f420 // FMAX V0, V1, V0
+	WORD $0x4ea0f440 // FMIN V0, V2, V0
+	MOVD $constants<>+104(SB), R16
+	VLD1R (R16), [V1.S4]
+	WORD $0x6e21dc01 // FMUL V1, V0, V1
+	WORD $0x6e20dc00 // FMUL V0, V0, V0
+	MOVD $constants<>+108(SB), R16
+	VLD1R (R16), [V2.S4]
+	WORD $0x4e22d400 // FADD V0, V0, V2
+	WORD $0x6ea1f800 // FSQRT V0, V0
+	WORD $0x6e20fc20 // FDIV V0, V1, V0
+	ADD R0<<0, R1, R16
+	FMOVQ F0, 0(R16)
+	RET
+
 DATA constants<>+0(SB)/4, $0x3f800000
 DATA constants<>+4(SB)/4, $0x3c23d70a
 DATA constants<>+8(SB)/4, $0xc2a00000
@@ -3183,4 +3433,8 @@ DATA constants<>+80(SB)/4, $0x00000004
 DATA constants<>+84(SB)/4, $0x7feb352d
 DATA constants<>+88(SB)/4, $0x846ca68b
 DATA constants<>+92(SB)/4, $0x01000000
-GLOBL constants<>(SB), RODATA|NOPTR, $96
+DATA constants<>+96(SB)/4, $0xc9742400
+DATA constants<>+100(SB)/4, $0x49742400
+DATA constants<>+104(SB)/4, $0x40400000
+DATA constants<>+108(SB)/4, $0x41100000
+GLOBL constants<>(SB), RODATA|NOPTR, $112

@@ -1,18 +1,25 @@
 package kernel
 
+import "math"
+
 // Rescale sets dst[i] = (src[i] − center[i])·scale[i], or fill[i] where src[i] is NaN, and reports
 // whether any was. src has any length and no infinities. Every level gives the same bits, so the best
 // one is used.
 func Rescale(dst, src, center, scale, fill []float32) (missing bool) {
 	n := len(src)
 	args := rescaleArgs{dst: dst[:n], src: src, center: center[:n], scale: scale[:n], fill: fill[:n]}
+	fitting(n).rescale(&args)
+	return args.poison[0] != args.poison[0]
+}
+
+// fitting returns the best set whose vectors are no longer than n.
+func fitting(n int) *Set {
 	for _, s := range available {
 		if n >= s.level.lanes() {
-			s.rescale(&args)
-			break
+			return s
 		}
 	}
-	return args.poison[0] != args.poison[0]
+	return generic
 }
 
 // lanes is the number of floats in a vector.
@@ -29,5 +36,18 @@ func rescaleGo(p *rescaleArgs) {
 		if p.dst[i] = (x - p.center[i]) * p.scale[i]; x != x {
 			p.dst[i], p.poison[0] = p.fill[i], x
 		}
+	}
+}
+
+// Soften sets dst[i] = 3x / √(x² + 9) for x = src[i]: nearly x for a small one, and always within ±3.
+// Like Rescale, it takes any length and gives the same bits on every level.
+func Soften(dst, src []float32) { fitting(len(src)).soften(&softenArgs{dst[:len(src)], src}) }
+
+type softenArgs struct{ dst, src []float32 }
+
+func softenGo(p *softenArgs) {
+	for i, x := range p.src {
+		x = min(max(x, -1e6), 1e6) // so that its square cannot overflow
+		p.dst[i] = x * 3 / float32(math.Sqrt(float64(float32(x*x)+9)))
 	}
 }

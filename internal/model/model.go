@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"nnc/internal/data"
+	"nnc/internal/expand"
 	"nnc/internal/network"
 )
 
@@ -26,6 +27,8 @@ type Model struct {
 	// Positions are the columns that inline prediction takes, in order. They include unused ones.
 	Positions []int          `json:"positions"`
 	Features  []data.Feature `json:"features"`
+	// Expansion, in an ensemble, adds other views of the numbers to the encoder's inputs.
+	Expansion *expand.Expansion `json:"expansion,omitempty"`
 
 	Targets []data.Target `json:"targets,omitempty"` // for regression
 
@@ -50,6 +53,9 @@ type Member struct {
 	Spec    network.Spec     `json:"network"`
 	Weight  float32          `json:"weight"`
 	Network *network.Network `json:"-"`
+	// Kind and Fold say, in an ensemble, which view of the inputs it has and which rows it did not train on.
+	Kind string `json:"kind,omitempty"`
+	Fold int    `json:"fold,omitempty"`
 }
 
 // Figures are the metrics on each side of the split; nil for a side with no rows.
@@ -77,6 +83,14 @@ func (m *Model) Names(columns []int) []string {
 		names[i] = m.Schema.Columns[column].Name
 	}
 	return names
+}
+
+// Inputs is the number of values that the members choose from.
+func (m *Model) Inputs() int {
+	if m.Expansion != nil {
+		return m.Expansion.Width()
+	}
+	return m.Encoder.Width()
 }
 
 // Outputs is the number of targets or of classes.
@@ -124,6 +138,9 @@ func (m *Model) Prepare() (err error) {
 	if m.Encoder, err = data.NewEncoder(m.Schema.Columns, m.Features); err != nil {
 		return err
 	}
+	if x := m.Expansion; x != nil && (x.Inputs != m.Encoder.Width() || len(x.KnotCounts) != m.Encoder.Numbers()) {
+		return errors.New("its expansion does not fit its columns")
+	}
 	outputs := m.Outputs()
 	if m.IsThreshold() && m.Binary() {
 		outputs = 1
@@ -131,7 +148,7 @@ func (m *Model) Prepare() (err error) {
 		return errors.New("a threshold output needs two classes")
 	}
 	for i, member := range m.Members {
-		if member.Spec.Inputs != m.Encoder.Width() || member.Spec.Outputs != outputs {
+		if member.Spec.Inputs != m.Inputs() || member.Spec.Outputs != outputs {
 			return fmt.Errorf("member %d does not fit the model's columns", i)
 		}
 	}

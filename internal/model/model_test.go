@@ -80,7 +80,7 @@ func TestPredictionScalesAndBlends(t *testing.T) {
 		tensors := network.New(spec).Tensors()
 		tensors[0].Data[0] = weight
 		net, _ := network.FromTensors(spec, tensors)
-		m.Members = append(m.Members, Member{spec, share, net})
+		m.Members = append(m.Members, Member{Spec: spec, Weight: share, Network: net})
 	}
 	kernels, _ := kernel.Select("auto")
 	if err := m.Prepare(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"nnc/internal/data"
+	"nnc/internal/expand"
 	"nnc/internal/kernel"
 	"nnc/internal/network"
 )
@@ -11,15 +12,23 @@ import (
 // A Predictor runs a model on rows. Each goroutine needs its own.
 type Predictor struct {
 	model                  *Model
-	members                []*network.Predictor
+	expander               *expand.Expander     // nil without an expansion
+	members                []*network.Predictor // neighbours of one shape share theirs
 	inputs, outputs, other kernel.Matrix
 }
 
 // NewPredictor prepares to predict with the given kernels.
 func (m *Model) NewPredictor(k *kernel.Set) *Predictor {
 	p := &Predictor{model: m}
-	for _, member := range m.Members {
-		p.members = append(p.members, member.Network.NewPredictor(k))
+	if m.Expansion != nil {
+		p.expander = m.Expansion.NewExpander(k)
+	}
+	for i, member := range m.Members {
+		if i > 0 && member.Spec.Equal(m.Members[i-1].Spec) {
+			p.members = append(p.members, p.members[i-1])
+		} else {
+			p.members = append(p.members, member.Network.NewPredictor(k))
+		}
 	}
 	return p
 }
@@ -38,6 +47,9 @@ func (p *Predictor) Each(t *data.Table, rows []int32, visit func(i int, outputs 
 		n := min(network.BlockRows, count-first)
 		for i := range n {
 			p.model.Encoder.Encode(t, rowAt(first+i), p.inputs.Row(i))
+		}
+		if p.expander != nil {
+			p.expander.Expand(p.inputs.Slice(0, n))
 		}
 		p.blend(n)
 		for i := range n {
@@ -70,6 +82,7 @@ func (p *Predictor) blend(n int) {
 	}
 	clear(sum.Flat())
 	for m, member := range p.members {
+		member.Switch(p.model.Members[m].Network)
 		member.Predict(inputs, p.other.Slice(0, n))
 		for i := range n {
 			row := sum.Row(i)

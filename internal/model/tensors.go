@@ -7,10 +7,15 @@ import (
 	"nnc/internal/network"
 )
 
+const expansionPrefix = "expansion."
+
 func memberPrefix(member int) string { return "members." + strconv.Itoa(member) + "." }
 
 // Tensors returns all of a model that its JSON leaves out.
 func (m *Model) Tensors() (all []network.Tensor) {
+	if m.Expansion != nil {
+		all = network.Prefixed(expansionPrefix, m.Expansion.Tensors())
+	}
 	for i, member := range m.Members {
 		all = append(all, network.Prefixed(memberPrefix(i), member.Network.Tensors())...)
 	}
@@ -19,6 +24,11 @@ func (m *Model) Tensors() (all []network.Tensor) {
 
 // SetTensors completes a decoded and prepared model. It allocates no more than the tensors hold.
 func (m *Model) SetTensors(all []network.Tensor) (err error) {
+	if m.Expansion != nil {
+		if err := m.Expansion.SetTensors(network.Under(expansionPrefix, all)); err != nil {
+			return err
+		}
+	}
 	for i := range m.Members {
 		member := &m.Members[i]
 		if member.Network, err = network.FromTensors(member.Spec, network.Under(memberPrefix(i), all)); err != nil {

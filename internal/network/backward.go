@@ -20,6 +20,10 @@ func (p *pass) backward(clip float32) {
 			if i < last {
 				above := &p.shared[i+1]
 				p.kernels.Multiply(errors, above.backward.Factor(from), p.own[i+1].errors, p.ahead)
+				if g := l.shareGradients; g.Data != nil {
+					g.Data = g.Data[p.first/kernel.Unit*g.Stride+from:]
+					p.kernels.Dots(g, errors, p.own[i].lifts.From(from))
+				}
 				p.kernels.Chain(errors.Flat(), p.own[i].slopes.From(from), clip)
 			}
 			p.publish(i, panel, errors)
@@ -33,7 +37,7 @@ func (p *pass) errorRows(layer, from, to int) kernel.Band {
 	switch {
 	case layer == len(p.shared)-1:
 		return p.head.errors.Slice(from, to)
-	case layer > 0 && !p.shared[layer].half:
+	case p.shared[layer].feedsBack && !p.shared[layer].half:
 		return p.own[layer].errors.Slice(from, to)
 	}
 	// Transpose and PairRows read on past the last unit.
@@ -49,7 +53,7 @@ func (p *pass) publish(layer, panel int, errors kernel.Band) {
 		p.kernels.Transpose(transposed.Slice(p.first, p.first), errors)
 		return
 	}
-	if from := panel * l.weights.Width; layer > 0 {
+	if from := panel * l.weights.Width; l.feedsBack {
 		p.kernels.PairRows(p.own[layer].errors.From(from/2), errors)
 	}
 	turned := kernel.NewBand(p.spare, p.examples, errors.Rows(), transposed.Stride())

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"math"
 	"slices"
 
 	"nnc/internal/kernel"
@@ -18,6 +19,7 @@ type batchLearner struct {
 	width   int     // of a slab
 	patches []patch
 	losses  []float64
+	front   *frontLearner // nil if there are no tables
 	// otherInputs takes turns with the first layer's inputs, which are written before any product could
 	// fetch them. With one thread, the two are the same.
 	otherInputs kernel.Panels
@@ -27,8 +29,13 @@ type batchLearner struct {
 	step              *Step
 }
 
-// A patch is rows from to to-1 of one panel of one layer's weights.
+// A patch is rows from to to-1 of one panel of one layer's weights, or else one of these.
 type patch struct{ layer, panel, from, to int }
+
+const (
+	sharesPanel = -1 // the layer's learned shares
+	tablesPanel = -2 // the front's tables from to to-1
+)
 
 const (
 	// gradientRows is how many rows of gradients are computed before they are applied: a whole number of
@@ -45,6 +52,9 @@ func newBatchLearner(arena *kernel.Arena, n *Network, lesson Lesson, threads int
 	b.width = kernel.Padded((lesson.BatchSize + slabCount - 1) / slabCount)
 	for i := range n.layers {
 		b.shared = append(b.shared, b.newOperands(arena, i))
+	}
+	if len(n.tables) > 0 {
+		b.front = newFrontLearner(arena, b, threads)
 	}
 	b.otherInputs = b.shared[0].inputs
 	if threads > 1 {
@@ -67,20 +77,18 @@ func newBatchLearner(arena *kernel.Arena, n *Network, lesson Lesson, threads int
 func (b *batchLearner) newOperands(arena *kernel.Arena, index int) operands {
 	l := &b.net.layers[index]
 	w, examples := l.weights, kernel.Padded(b.BatchSize)
-	if !b.Precision.halves(&b.net.Spec, index, b.BatchSize, b.Kernels) {
-		return operands{
-			layer: l, forward: w, backward: w,
-			inputs: slabs(arena, l.inputs, examples, b.width),
-			errors: arena.Panels(examples, l.units, w.Width),
-		}
+	o := operands{layer: l, feedsBack: index > 0 || len(b.net.tables) > 0}
+	if l.shares != nil {
+		o.shareGradients = arena.Matrix(examples/kernel.Unit, l.units)
 	}
-	o := operands{
-		layer: l, half: true,
-		forward: arena.Panels(pairs(w.Rows), l.units, w.Width),
-		inputs:  slabs(arena, l.inputs, examples/2, b.width/2),
-		errors:  arena.Panels(examples/2, l.units, w.Width),
+	if o.half = b.Precision.halves(&b.net.Spec, index, b.BatchSize, b.Kernels); !o.half {
+		o.forward, o.backward = w, w
+		o.inputs, o.errors = slabs(arena, l.inputs, examples, b.width), arena.Panels(examples, l.units, w.Width)
+		return o
 	}
-	if index > 0 {
+	o.forward = arena.Panels(pairs(w.Rows), l.units, w.Width)
+	o.inputs, o.errors = slabs(arena, l.inputs, examples/2, b.width/2), arena.Panels(examples/2, l.units, w.Width)
+	if o.feedsBack {
 		o.backward = arena.Panels(w.Rows, pairs(l.units), w.Width/2)
 	}
 	o.forward.Pairs, o.backward.Pairs, o.inputs.Pairs = true, true, true
@@ -98,11 +106,14 @@ func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
 	for i, l := range b.shared[:last] {
 		own := &p.own[i]
 		own.slopes = arena.Band(l.units, b.width)
+		if own.lifts = own.slopes; l.shares != nil {
+			own.lifts = arena.Band(kernel.Padded(l.units), b.width)
+		}
 		switch {
 		case l.half:
 			own.inputs = arena.Band(l.forward.Rows, b.width)
 			own.errors = arena.Band(pairs(l.units), b.width)
-		case i > 0:
+		case l.feedsBack:
 			own.errors = arena.Band(kernel.Padded(l.units), b.width).Slice(0, l.units)
 		}
 	}
@@ -111,7 +122,13 @@ func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
 
 // cutPatches lists the patches, and returns where each thread's share of about equal work ends.
 func (b *batchLearner) cutPatches(threads int) []int {
+	for from := 0; from < len(b.net.tables); from += tablesPerPatch {
+		b.patches = append(b.patches, patch{0, tablesPanel, from, min(from+tablesPerPatch, len(b.net.tables))})
+	}
 	for i, l := range b.shared {
+		if l.shares != nil {
+			b.patches = append(b.patches, patch{i, sharesPanel, 0, 1})
+		}
 		rows, first := patchRows, len(b.patches)
 		if b.MaxNorm > 0 {
 			rows = l.weights.Rows // a neuron's length needs all its weights
@@ -130,7 +147,10 @@ func (b *batchLearner) cutPatches(threads int) []int {
 	total := 0
 	for _, p := range b.patches {
 		l := &b.shared[p.layer]
-		cost := (p.to - p.from) * kernel.Padded(l.weights.Panel(p.panel).Cols())
+		cost := (p.to - p.from) * kernel.BandWidth
+		if p.panel >= 0 {
+			cost = (p.to - p.from) * kernel.Padded(l.weights.Panel(p.panel).Cols())
+		}
 		if !l.half {
 			cost *= 2
 		}
@@ -169,16 +189,36 @@ func (b *batchLearner) doSlab(thread, slab int) {
 		next := b.toCome[min(b.BatchSize+p.first, len(b.toCome)):]
 		p.lookOn(b.Examples, next[:min(b.width, len(next))])
 	}
-	p.staged.fill(b.Examples, b.picks[p.first:][:p.examples], 0)
+	p.stage(b.Examples, b.picks[p.first:][:p.examples])
 	p.forward()
 	scale := 1 / float32(len(b.picks))
 	p.judge(scale, b.losses[p.first:][:p.examples])
 	p.backward(b.Clip * scale)
+	if b.front != nil {
+		b.front.collect(p)
+	}
 }
 
 func (b *batchLearner) doPatch(thread, task int) {
 	patch := &b.patches[task]
-	l := &b.shared[patch.layer]
+	switch patch.panel {
+	case tablesPanel:
+		b.front.update(thread, patch.from, patch.to)
+	case sharesPanel:
+		b.updateShares(&b.shared[patch.layer])
+	default:
+		b.updateWeights(thread, patch)
+	}
+}
+
+// evenInputs is the number of inputs at which ScaleRates leaves a layer's rate as it is.
+const evenInputs = 128
+
+func (b *batchLearner) updateWeights(thread int, patch *patch) {
+	l, rule := &b.shared[patch.layer], b.step.Rule
+	if b.ScaleRates {
+		rule.Rate *= float32(math.Sqrt(evenInputs / float64(l.layer.inputs)))
+	}
 	p, errors := b.passes[thread], l.errors.Panel(patch.panel).Slice(0, len(b.picks))
 	if l.half {
 		errors = errors.Slice(0, pairs(len(b.picks)))
@@ -193,7 +233,7 @@ func (b *batchLearner) doPatch(thread, task int) {
 		gradients := block.Band
 		gradients.Data = p.spare
 		b.Kernels.Multiply(gradients, l.inputs.Factor(from), errors, p.ahead)
-		b.Kernels.Update(&block, gradients.Data, &b.step.Rule)
+		b.Kernels.Update(&block, gradients.Data, &rule)
 		if b.MaxNorm == 0 {
 			b.round(patch.layer, patch.panel, from, block.Band)
 		}
@@ -205,6 +245,24 @@ func (b *batchLearner) doPatch(thread, task int) {
 	}
 }
 
+func (b *batchLearner) updateShares(l *operands) {
+	total := l.shareGradients.Row(0)
+	for unit := 1; unit*kernel.Unit < len(b.picks); unit++ {
+		for i, part := range l.shareGradients.Row(unit) {
+			total[i] += part
+		}
+	}
+	rule := b.step.Rule
+	rule.Shrink = 0
+	b.updateFlat(l.shares, l.shareGradients.Slice(0, 1).Flat(), &rule)
+}
+
+// updateFlat applies a rule to parameters that are whole units in no particular shape.
+func (b *batchLearner) updateFlat(parameters, gradients []float32, rule *kernel.Rule) {
+	band := kernel.NewBand(parameters, len(gradients)/kernel.Unit, kernel.Unit, kernel.Unit)
+	b.Kernels.Update(&kernel.Block{Band: band, Gap: b.net.gap}, gradients, rule)
+}
+
 // round brings the bfloat16 forms of some rows of a panel up to date.
 func (b *batchLearner) round(layer, panel, from int, weights kernel.Band) {
 	l := &b.shared[layer]
@@ -212,7 +270,7 @@ func (b *batchLearner) round(layer, panel, from int, weights kernel.Band) {
 		return
 	}
 	b.Kernels.PairRows(l.forward.Panel(panel).From(from/2), weights)
-	if layer > 0 {
+	if l.feedsBack {
 		b.Kernels.PairColumns(l.backward.Panel(panel).From(from), weights)
 	}
 }

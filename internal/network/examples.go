@@ -32,6 +32,17 @@ func newBatch(arena *kernel.Arena, s *Spec, rows int) Batch {
 	return b
 }
 
+// Visit calls visit with the inputs, targets and weight of each of the picks in turn.
+func (s Spec) Visit(examples Examples, picks []int32, visit func(i int, inputs, targets []float32, weight float32)) {
+	batch := newBatch(&kernel.Arena{Frugal: true}, &s, BlockRows)
+	for first := 0; first < len(picks); first += BlockRows {
+		part := batch.fill(examples, picks[first:min(first+BlockRows, len(picks))], 0)
+		for i, weight := range part.Weights {
+			visit(first+i, part.Inputs.Row(i), part.Targets.Row(i), weight)
+		}
+	}
+}
+
 // fill returns the part of the batch, starting at the given row, that now holds the picks.
 func (b *Batch) fill(examples Examples, picks []int32, row int) Batch {
 	end := row + len(picks)

@@ -9,11 +9,14 @@ import (
 // in bfloat16, each holds pairs that lie along the depth of the product that reads it.
 type operands struct {
 	*layer
-	half     bool
-	forward  kernel.Panels // the weights, for sums = weightsᵀ · inputs
-	backward kernel.Panels // the weights, for errors below = weights · errors
-	inputs   kernel.Panels // a panel for each slab, for gradients = inputs · errorsᵀ
-	errors   kernel.Panels // errorsᵀ: a row for each example, in panels like the weights'
+	half      bool
+	feedsBack bool          // there is something below it that learns
+	forward   kernel.Panels // the weights, for sums = weightsᵀ · inputs
+	backward  kernel.Panels // the weights, for errors below = weights · errors
+	inputs    kernel.Panels // a panel for each slab, for gradients = inputs · errorsᵀ
+	errors    kernel.Panels // errorsᵀ: a row for each example, in panels like the weights'
+	// shareGradients has a row for each unit of examples, whose sum is the gradient of the learned shares.
+	shareGradients kernel.Matrix
 }
 
 // A pass is one thread's means of taking a slab through the network.
@@ -23,7 +26,9 @@ type pass struct {
 	shared  []operands
 	own     []scratch
 	staged  Batch
-	head    head
+	// features are the first layer's inputs, a row for each example: those staged, unless there is a front.
+	features kernel.Matrix
+	head     head
 	// chunk holds one panel's worth of units on its way to being rounded, while it is in the nearest cache.
 	chunk kernel.Band
 	spare []float32 // as large again, for transposed errors and for gradients
@@ -41,6 +46,7 @@ type pass struct {
 type scratch struct {
 	inputs kernel.Band // pairs of rows; only in bfloat16
 	slopes kernel.Band // only while learning
+	lifts  kernel.Band // likewise; the slopes again, unless the activation is learned
 	errors kernel.Band // pairs of rows in bfloat16
 }
 
@@ -58,10 +64,20 @@ func newPass(arena *kernel.Arena, n *Network, k *kernel.Set, loss Loss, shared [
 		chunk:  arena.Band(kernel.BandWidth+2, width),
 		ones:   arena.Floats(width),
 	}
+	if p.features = p.staged.Inputs; n.Front != nil {
+		p.features = arena.Matrix(width, n.Features())
+	}
 	for i := range p.ones {
 		p.ones[i] = 1
 	}
 	return p
+}
+
+// stage fetches some examples, and makes the first layer's inputs out of them.
+func (p *pass) stage(examples Examples, picks []int32) {
+	if batch := p.staged.fill(examples, picks, 0); p.net.Front != nil {
+		p.net.embed(p.features, batch.Inputs)
+	}
 }
 
 // forward computes the outputs for the staged examples.
@@ -94,7 +110,7 @@ func (p *pass) forward() {
 
 // enter turns the staged rows into the first layer's slab.
 func (p *pass) enter() {
-	staged := &p.staged.Inputs
+	staged := &p.features
 	for from := 0; from < staged.Cols; from += kernel.BandWidth {
 		to := min(from+kernel.BandWidth, staged.Cols)
 		rows := p.inputRows(0, from, to)
@@ -105,21 +121,25 @@ func (p *pass) enter() {
 
 func (p *pass) activate(layer, from int, sums kernel.Band) {
 	values := sums.Flat()
-	slopes := values
-	if kept := &p.own[layer].slopes; kept.Data != nil {
-		slopes = kept.From(from)
+	slopes, lifts := values, values
+	if own := &p.own[layer]; own.slopes.Data != nil {
+		slopes, lifts = own.slopes.From(from), own.lifts.From(from)
 	}
-	p.kernels.Activate(p.net.Activation, values, slopes)
+	if shares := p.shared[layer].shares; shares != nil {
+		p.kernels.Bend(sums, slopes, lifts, shares[from:])
+	} else {
+		p.kernels.Activate(p.net.Activation, values, slopes)
+	}
 	if p.noise.probability > 0 {
-		p.noise.apply(p.kernels, layer, sums, slopes, from*noiseRowStep+p.first)
+		p.noise.apply(p.kernels, layer, sums, slopes, lifts, from*noiseRowStep+p.first)
 	}
 }
 
 // noiseRowStep keeps the draws of neighbouring units apart in all but enormous batches.
 const noiseRowStep = 1<<20 + 7
 
-func (n noise) apply(k *kernel.Set, layer int, values kernel.Band, slopes []float32, position int) {
-	k.Drop(values, slopes, n.probability, uint32(n.key.For(layer))+uint32(position), noiseRowStep)
+func (n noise) apply(k *kernel.Set, layer int, values kernel.Band, slopes, lifts []float32, position int) {
+	k.Drop(values, slopes, lifts, n.probability, uint32(n.key.For(layer))+uint32(position), noiseRowStep)
 }
 
 // inputRows is where to write some of a layer's inputs, at most a panel's width of them, before hand.

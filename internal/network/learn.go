@@ -16,8 +16,11 @@ type Lesson struct {
 	BatchSize int
 	// Dropout, MaxNorm and Clip are off at 0.
 	Dropout, MaxNorm, Clip float32
-	Kernels                *kernel.Set
-	Precision              Precision
+	// ScaleRates gives a layer a rate in inverse proportion to the root of its inputs, so that a step
+	// moves the sums of narrow and wide layers alike.
+	ScaleRates bool
+	Kernels    *kernel.Set
+	Precision  Precision
 }
 
 // A Step is what changes.
@@ -44,7 +47,7 @@ func (n *Network) NewLearner(lesson Lesson, threads int) Learner {
 	}
 	arena := new(kernel.Arena)
 	n.addMoments(arena)
-	if lesson.BatchSize == 1 {
+	if lesson.BatchSize == 1 && n.Front == nil && !n.bends(0) && !lesson.ScaleRates {
 		return newRowLearner(arena, n, lesson)
 	}
 	return newBatchLearner(arena, n, lesson, threads)

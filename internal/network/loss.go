@@ -16,23 +16,26 @@ const (
 	MAE          Loss = "mae"   // its size
 	Huber        Loss = "huber" // mse up to an error of 1, and straight beyond
 	CrossEntropy Loss = "cross_entropy"
+	Poisson      Loss = "poisson" // half the Poisson deviance: least at the mean, as mse is, but easier on large targets
 )
 
 // Suits reports why the loss cannot train outputs with that activation.
 func (l Loss) Suits(output kernel.Activation) error {
 	switch {
-	case l != MSE && l != MAE && l != Huber && l != CrossEntropy:
+	case l != MSE && l != MAE && l != Huber && l != CrossEntropy && l != Poisson:
 		return fmt.Errorf("unknown loss %q", l)
 	case l == CrossEntropy && output != Softmax && output != kernel.Sigmoid:
 		return fmt.Errorf("loss %s needs softmax or sigmoid outputs, not %s", l, output)
+	case l == Poisson && output != Exp:
+		return fmt.Errorf("loss %s needs exp outputs, not %s", l, output)
 	case l != CrossEntropy && output == Softmax:
 		return fmt.Errorf("softmax outputs need loss %s, not %s", CrossEntropy, l)
 	}
 	return nil
 }
 
-// at returns the loss of one output that is too high by miss, and its derivative.
-func (l Loss) at(miss float32) (loss float64, slope float32) {
+// At returns the loss of one output that is too high by miss, and its derivative.
+func (l Loss) At(miss float32) (loss float64, slope float32) {
 	size := math.Abs(float64(miss))
 	switch {
 	case l == MSE || l == Huber && size <= 1:
@@ -77,6 +80,12 @@ func (h *head) activate() {
 	case kernel.Linear:
 	case Softmax:
 		h.kernels.Softmax(h.outputs.Data, h.sums)
+	case Exp:
+		const largest = 30 // keeps an answer, and its square, finite
+		for i, sum := range h.sums.Data {
+			h.outputs.Data[i] = float32(math.Exp(float64(min(sum, largest))))
+		}
+		copy(h.slopes, h.outputs.Data)
 	case Threshold:
 		for i, sum := range h.sums.Data {
 			h.outputs.Data[i] = 0
@@ -97,8 +106,13 @@ func (h *head) judge(column int, targets []float32, scale float32) float64 {
 	for _, target := range targets {
 		miss := h.outputs.Data[at] - target
 		switch {
+		case h.loss == Poisson:
+			total += float64(miss)
+			if target > 0 {
+				total += float64(target) * (math.Log(float64(target)) - float64(h.sums.Data[at]))
+			}
 		case h.loss != CrossEntropy:
-			loss, slope := h.loss.at(miss)
+			loss, slope := h.loss.At(miss)
 			total += loss
 			miss = slope * h.slopes[at]
 		case h.activation == kernel.Sigmoid:

@@ -1,16 +1,12 @@
 package network
 
-import (
-	"math"
-
-	"nnc/internal/kernel"
-	"nnc/internal/random"
-)
+import "nnc/internal/kernel"
 
 // A Network is a shape and its weights.
 type Network struct {
 	Spec
 	layers []layer
+	tables []table
 	// memory holds all parameters, in the kernels' layout. While the network learns, two moments of
 	// each follow, gap and 2·gap floats further on.
 	memory []float32
@@ -21,6 +17,7 @@ type Network struct {
 type layer struct {
 	inputs, units int
 	weights       kernel.Panels
+	shares        []float32 // of the learned activation: one for each unit, in memory that goes on to its moments
 }
 
 func weightShape(inputs, units int) kernel.Panels {
@@ -32,11 +29,18 @@ func New(s Spec) *Network {
 	n := &Network{Spec: s}
 	widths := s.widths()
 	for i, units := range widths[1:] {
-		l := layer{widths[i], units, weightShape(widths[i], units)}
+		l := layer{inputs: widths[i], units: units, weights: weightShape(widths[i], units)}
 		n.layers = append(n.layers, l)
 		n.size += l.weights.Size()
+		if s.bends(i) {
+			n.size += kernel.Padded(units)
+		}
 	}
-	n.moveTo(new(kernel.Arena).Floats(n.size))
+	for _, lookup := range s.Front.lookups() {
+		n.tables = append(n.tables, table{Lookup: lookup})
+		n.size += lookup.size()
+	}
+	n.moveTo((&kernel.Arena{Frugal: true}).Floats(n.size))
 	return n
 }
 
@@ -52,8 +56,15 @@ func (n *Network) moveTo(memory []float32) {
 	copy(memory, n.Weights())
 	n.memory = memory
 	for i := range n.layers {
-		w := &n.layers[i].weights
-		w.Data, memory = memory, memory[w.Size():]
+		l := &n.layers[i]
+		l.weights.Data, memory = memory, memory[l.weights.Size():]
+		if n.bends(i) {
+			l.shares, memory = memory, memory[kernel.Padded(l.units):]
+		}
+	}
+	for i := range n.tables {
+		t := &n.tables[i]
+		t.values, memory = memory, memory[t.size():]
 	}
 }
 
@@ -82,34 +93,19 @@ func (l *layer) each(visit func(input, unit int, weight *float32)) {
 	}
 }
 
-// An Init is a way to draw a layer's first weights.
-type Init string
+// ScaleOutputs multiplies the last layer's sums by a factor.
+func (n *Network) ScaleOutputs(factor float32) {
+	n.layers[len(n.layers)-1].each(func(_, _ int, weight *float32) { *weight *= factor })
+}
 
-// The ways to start.
-const (
-	He     Init = "he"      // normal, with variance 2 / fan-in
-	Xavier Init = "xavier"  // uniform, with variance 2 / (fan-in + fan-out)
-	FanOut Init = "fan_out" // uniform in ±0.5 / √fan-out
-)
-
-// Initialize draws the weights, multiplied by gain, and sets the biases to zero.
-func (n *Network) Initialize(scheme Init, gain float64, seed uint64) {
-	for i := range n.layers {
-		l := &n.layers[i]
-		stream := random.Key(seed).For(i).Stream()
-		uniform := func() float64 { return 2*stream.Float64() - 1 }
-		draw, scale := stream.NormFloat64, math.Sqrt(2/float64(l.inputs))
-		switch scheme {
-		case Xavier:
-			draw, scale = uniform, math.Sqrt(6/float64(l.inputs+l.units))
-		case FanOut:
-			draw, scale = uniform, 0.5/math.Sqrt(float64(l.units))
-		}
-		l.each(func(input, _ int, weight *float32) {
-			*weight = 0
-			if input < l.inputs {
-				*weight = float32(gain * scale * draw())
-			}
-		})
+// SetBiases sets those of the last layer.
+func (n *Network) SetBiases(biases []float32) {
+	l := &n.layers[len(n.layers)-1]
+	for unit, bias := range biases {
+		*l.weight(l.inputs, unit) = bias
 	}
+}
+
+func (l *layer) weight(input, unit int) *float32 {
+	return &l.weights.Panel(unit / l.weights.Width).Row(input)[unit%l.weights.Width]
 }

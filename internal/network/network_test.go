@@ -12,16 +12,16 @@ import (
 	"nnc/internal/team"
 )
 
-type table struct {
+type sheet struct {
 	inputs, targets kernel.Matrix
 	weights         []float32
 }
 
-func (t table) Len() int { return t.inputs.Rows }
+func (t sheet) Len() int { return t.inputs.Rows }
 
-func (t table) Memory(pick int32) []float32 { return t.inputs.Row(int(pick)) }
+func (t sheet) Memory(pick int32) []float32 { return t.inputs.Row(int(pick)) }
 
-func (t table) Fill(picks []int32, into Batch) {
+func (t sheet) Fill(picks []int32, into Batch) {
 	for i, pick := range picks {
 		copy(into.Inputs.Row(i), t.inputs.Row(int(pick)))
 		copy(into.Targets.Row(i), t.targets.Row(int(pick)))
@@ -32,22 +32,25 @@ func (t table) Fill(picks []int32, into Batch) {
 // A fixture is a network with no parameter at zero, and random examples for it.
 type fixture struct {
 	*Network
-	table  table
+	table  sheet
 	lesson Lesson
 }
 
 func newFixture(s Spec, loss Loss, rows int, k *kernel.Set) fixture {
 	r := rand.New(rand.NewPCG(3, 4))
-	t := table{kernel.NewMatrix(rows, s.Inputs), kernel.NewMatrix(rows, s.Outputs), make([]float32, rows)}
+	t := sheet{kernel.NewMatrix(rows, s.Inputs), kernel.NewMatrix(rows, s.Outputs), make([]float32, rows)}
 	for i := range rows {
 		for j := range s.Inputs {
 			t.inputs.Row(i)[j] = float32(r.NormFloat64())
+		}
+		for _, l := range s.Front.lookups() {
+			t.inputs.Row(i)[l.Input] = min(float32(l.Rows)*r.Float32(), float32(l.Rows-1))
 		}
 		t.targets.Row(i)[r.IntN(s.Outputs)] = 1
 		t.weights[i] = 0.5 + r.Float32()
 	}
 	n := New(s)
-	n.Initialize(He, 1, 1)
+	n.Initialize(Start{Scheme: He, Gain: 1, Seed: 1})
 	tensors := n.Tensors()
 	for _, tensor := range tensors {
 		for i := range tensor.Data {
@@ -121,9 +124,12 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	heads := []struct {
 		output kernel.Activation
 		loss   Loss
-	}{{kernel.Linear, MSE}, {kernel.Linear, MAE}, {kernel.Linear, Huber}, {kernel.Sigmoid, MSE}, {kernel.Tanh, MSE}, {kernel.Sigmoid, CrossEntropy}, {Softmax, CrossEntropy}}
+	}{
+		{kernel.Linear, MSE}, {kernel.Linear, MAE}, {kernel.Linear, Huber}, {kernel.Sigmoid, MSE}, {kernel.Tanh, MSE}, {kernel.Sigmoid, CrossEntropy}, {Softmax, CrossEntropy},
+		{Exp, Poisson}, {Exp, MAE},
+	}
 	eachKernel(t, func(t *testing.T, k *kernel.Set) {
-		for _, a := range kernel.Activations() {
+		for _, a := range append(kernel.Activations(), Learned) {
 			for _, h := range heads {
 				for _, rows := range []int{1, 5} {
 					s := classifier(a, 3, 5, 4, 3)
@@ -143,6 +149,69 @@ func TestGradientsAcrossPanelsAndSlabs(t *testing.T) {
 			}
 		}
 	})
+}
+
+// withFront gives a network a table of each basis for each of its first inputs, and most of the rest directly.
+func withFront(s Spec, embedded int, bases ...Basis) Spec {
+	s.Front = &Front{Direct: []Span{{embedded + 1, s.Inputs - embedded - 1}, {0, 1}}}
+	for input := range embedded {
+		for _, basis := range bases {
+			s.Front.Lookups = append(s.Front.Lookups, Lookup{input, 2 + input%7, basis})
+		}
+	}
+	return s
+}
+
+func TestGradientsOfEmbeddings(t *testing.T) {
+	eachKernel(t, func(t *testing.T, k *kernel.Set) {
+		for _, widths := range [][]int{{12, 3}, {14, 70, 5, 2}} {
+			for _, rows := range []int{1, 7, 70} {
+				checkGradients(t, newFixture(withFront(classifier(Learned, widths...), 9, Levels, Knots), CrossEntropy, rows, k))
+			}
+		}
+	})
+}
+
+// A ramp's parameters are the steps between its rows, and the gradient of a step is that of all the rows from it on.
+func TestRampsLearnAsSteps(t *testing.T) {
+	gradients := func(basis Basis) []float32 {
+		tensors := newFixture(withFront(classifier(kernel.Tanh, 9, 5, 2), 5, basis), CrossEntropy, 40, best()).gradients()
+		return tensors[len(tensors)-1].Data
+	}
+	byRow, moved := gradients(Knots), gradients(Ramps)
+	for rows := 2; len(byRow) > 0; rows++ {
+		for at, got := range moved[:rows*Channels] {
+			var want float32
+			for step := at % Channels; step <= at; step += Channels {
+				for row := step; row < rows*Channels; row += Channels {
+					want += byRow[row]
+				}
+			}
+			if math.Abs(float64(got-want)) > 1e-5 {
+				t.Fatalf("table of %d rows, value %d moved by %v, want %v", rows, at, got, want)
+			}
+		}
+		byRow, moved = byRow[rows*Channels:], moved[rows*Channels:]
+	}
+}
+
+func TestFromDataStandardizesTheSums(t *testing.T) {
+	f := newFixture(classifier(kernel.Linear, 6, 40, 2), CrossEntropy, 500, best())
+	for i := range f.table.inputs.Data {
+		f.table.inputs.Data[i] = 50*f.table.inputs.Data[i] + 200
+	}
+	n := New(f.Spec)
+	n.Initialize(Start{Scheme: FromData, Gain: 1, Examples: f.table, Kernels: best()})
+	first, _ := FromTensors(Spec{Inputs: 6, Outputs: 40, OutputActivation: kernel.Linear}, n.Tensors()[:2])
+	sums := kernel.NewMatrix(500, 40)
+	first.NewPredictor(best()).Predict(f.table.inputs, sums)
+	var squares float64
+	for _, z := range sums.Data {
+		squares += float64(z*z) / (500 * 40)
+	}
+	if squares < 0.9 || squares > 1.6 { // 1, and a fifth for the centres
+		t.Errorf("the mean square is %v", squares)
+	}
 }
 
 func checkGradients(t *testing.T, f fixture) {
@@ -176,7 +245,7 @@ func TestBFloat16GradientsAreClose(t *testing.T) {
 	}
 	for _, widths := range [][]int{{64, 128, 64, 3}, {131, 61, 130, 17, 5}, {5, 33, 200, 2}} {
 		for _, rows := range []int{7, 24, 64, 101} {
-			exact := newFixture(classifier(kernel.Tanh, widths...), CrossEntropy, rows, best())
+			exact := newFixture(withFront(classifier(Learned, widths...), 3, Knots), CrossEntropy, rows, best())
 			rounded := newFixture(exact.Spec, CrossEntropy, rows, best())
 			rounded.lesson.Precision = BFloat16
 			got := rounded.gradients()
@@ -197,7 +266,7 @@ func TestThreadsChangeNoBit(t *testing.T) {
 	for _, precision := range []Precision{Float32, BFloat16} {
 		for _, batch := range []int{7, 33, 100, 250} {
 			run := func(threads int) (float64, []float32) {
-				f := newFixture(classifier(kernel.ReLU, 70, 130, 61, 5), CrossEntropy, 251, best())
+				f := newFixture(withFront(classifier(Learned, 70, 130, 61, 5), 10, Levels, Ramps), CrossEntropy, 251, best())
 				l := &f.lesson
 				l.Optimizer, l.Precision, l.BatchSize, l.Dropout, l.MaxNorm, l.Clip = kernel.Adam, precision, batch, 0.2, 1.4, 0.001
 				return f.epoch(0.01, threads), f.Memory()
@@ -277,7 +346,7 @@ func TestFromTensorsRefusesWrongShapes(t *testing.T) {
 func TestInitializeVariance(t *testing.T) {
 	for scheme, want := range map[Init]float64{He: 2.0 / 300, Xavier: 2.0 / 500, FanOut: 1.0 / 12 / 200} {
 		n := New(classifier(kernel.ReLU, 300, 200))
-		n.Initialize(scheme, 2, 1)
+		n.Initialize(Start{Scheme: scheme, Gain: 2, Seed: 1})
 		var squares float64
 		tensors := n.Tensors()
 		for _, w := range tensors[0].Data {

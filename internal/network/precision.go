@@ -19,7 +19,7 @@ const (
 func (p Precision) halves(s *Spec, layer, batchSize int, k *kernel.Set) bool {
 	const (
 		fewestInputs  = 64
-		fewestWeights = 128 * 128
+		fewestWeights = 80 * 80
 		leastBatch    = 16
 	)
 	widths := s.widths()

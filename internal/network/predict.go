@@ -2,7 +2,7 @@ package network
 
 import "nnc/internal/kernel"
 
-// A Predictor runs a network forward in float32, on one goroutine, without allocating. It follows the
+// A Predictor runs a network forward in float32, on one goroutine. It follows the
 // network's weights as they change.
 type Predictor struct {
 	pass   *pass
@@ -11,13 +11,21 @@ type Predictor struct {
 
 // NewPredictor returns a predictor on the given kernels.
 func (n *Network) NewPredictor(k *kernel.Set) *Predictor {
-	var arena kernel.Arena
+	arena := kernel.Arena{Frugal: true}
 	shared := make([]operands, len(n.layers))
 	for i := range shared {
 		l := &n.layers[i]
 		shared[i] = operands{layer: l, inputs: slabs(&arena, l.inputs, BlockRows, BlockRows)}
 	}
 	return &Predictor{pass: newPass(&arena, n, k, "", shared, BlockRows)}
+}
+
+// Switch turns to another network of the same shape, which saves each having its own working memory.
+func (p *Predictor) Switch(n *Network) {
+	p.pass.net = n
+	for i := range p.pass.shared {
+		p.pass.shared[i].layer = &n.layers[i]
+	}
 }
 
 // slabs returns room for a layer's inputs and its constant, with rows to spare for Transpose.
@@ -36,13 +44,22 @@ func (p *Predictor) forward(examples int) {
 	p.pass.forward()
 }
 
+// stage makes the first layer's inputs out of some rows.
+func (p *Predictor) stage(inputs kernel.Matrix) {
+	if p.pass.net.Front != nil {
+		p.pass.net.embed(p.pass.features, inputs)
+		return
+	}
+	for i := range inputs.Rows {
+		copy(p.pass.features.Row(i), inputs.Row(i))
+	}
+}
+
 // Predict writes a row of outputs for each row of inputs.
 func (p *Predictor) Predict(inputs, outputs kernel.Matrix) {
 	for first := 0; first < inputs.Rows; first += BlockRows {
 		count := min(BlockRows, inputs.Rows-first)
-		for i := range count {
-			copy(p.pass.staged.Inputs.Row(i), inputs.Row(first+i))
-		}
+		p.stage(inputs.Slice(first, first+count))
 		p.forward(count)
 		for j := range p.pass.net.Outputs {
 			for i, y := range p.pass.head.outputs.Row(j)[:count] {
@@ -52,10 +69,26 @@ func (p *Predictor) Predict(inputs, outputs kernel.Matrix) {
 	}
 }
 
+// Answer calls visit with the outputs for each of the picks in turn.
+func (p *Predictor) Answer(examples Examples, picks []int32, visit func(i int, outputs []float32)) {
+	outputs := make([]float32, p.pass.net.Outputs)
+	for first := 0; first < len(picks); first += BlockRows {
+		some := picks[first:min(first+BlockRows, len(picks))]
+		p.pass.stage(examples, some)
+		p.forward(len(some))
+		for i := range some {
+			for j := range outputs {
+				outputs[j] = p.pass.head.outputs.Row(j)[i]
+			}
+			visit(first+i, outputs)
+		}
+	}
+}
+
 // Loss returns the weighted sum of the losses of at most BlockRows examples.
 func (p *Predictor) Loss(loss Loss, examples Examples, picks []int32) float64 {
 	p.pass.head.loss = loss
-	p.pass.staged.fill(examples, picks, 0)
+	p.pass.stage(examples, picks)
 	p.forward(len(picks))
 	losses := p.losses[:len(picks)]
 	p.pass.judge(1, losses)

@@ -36,11 +36,33 @@ var textbook = map[kernel.Activation]func(float64) float64{
 	kernel.Tanh:      math.Tanh,
 	kernel.Linear:    func(z float64) float64 { return z },
 	kernel.SiLU:      func(z float64) float64 { return z / (1 + math.Exp(-z)) },
+	Exp:              math.Exp,
 	Softmax:          math.Exp,
+}
+
+func (r reference) embedded(inputs []float64) (x []float64) {
+	rows := r.parameters["tables"]
+	for _, l := range r.Front.Lookups {
+		for channel := range Channels {
+			var value float64
+			for row := range l.Rows {
+				value += max(0, 1-math.Abs(inputs[l.Input]-float64(row))) * rows[row*Channels+channel]
+			}
+			x = append(x, value)
+		}
+		rows = rows[l.Rows*Channels:]
+	}
+	for _, s := range r.Front.Direct {
+		x = append(x, inputs[s.First:][:s.Count]...)
+	}
+	return x
 }
 
 func (r reference) outputs(row int) []float64 {
 	x := widened(r.table.inputs.Row(row))
+	if r.Front != nil {
+		x = r.embedded(x)
+	}
 	for layer := range len(r.Hidden) + 1 {
 		weights, biases := r.parameters[fmt.Sprintf("layers.%d.weight", layer)], r.parameters[fmt.Sprintf("layers.%d.bias", layer)]
 		a := r.Activation
@@ -52,7 +74,12 @@ func (r reference) outputs(row int) []float64 {
 			for i, input := range x {
 				z += weights[unit*len(x)+i] * input
 			}
-			y[unit] = f(z)
+			if a == Learned {
+				share := r.parameters[fmt.Sprintf("layers.%d.share", layer)][unit]
+				y[unit] = (1-share)*z + share*textbook[kernel.SiLU](z)
+			} else {
+				y[unit] = f(z)
+			}
 		}
 		x = y
 	}
@@ -76,6 +103,8 @@ func (r reference) loss() float64 {
 				loss = miss * miss / 2
 			case l == Huber:
 				loss = miss - 0.5
+			case l == Poisson:
+				loss = y - target - target*math.Log(y) // targets are 0 or 1
 			case l == MAE:
 				loss = miss
 			case r.OutputActivation == Softmax:

@@ -90,7 +90,7 @@ func (r *rowLearner) forward(turn int, rule *kernel.Rule, previous, inputs []flo
 		values := inputs[:kernel.Padded(l.units)]
 		r.Kernels.Activate(r.net.Activation, values, l.slopes)
 		if noise.probability > 0 {
-			noise.apply(r.Kernels, i, kernel.NewBand(values, len(values)/kernel.Unit, kernel.Unit, kernel.Unit), l.slopes, 0)
+			noise.apply(r.Kernels, i, kernel.NewBand(values, len(values)/kernel.Unit, kernel.Unit, kernel.Unit), l.slopes, l.slopes, 0)
 		}
 		inputs[l.units] = 1
 		l.slopes[l.units] = 0 // the constant takes no blame

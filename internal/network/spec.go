@@ -11,14 +11,21 @@ package network
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"nnc/internal/kernel"
 )
 
+// Learned is an activation that only hidden layers can have: z + a·(silu(z) − z), where each unit learns
+// its own a, from 1. A unit can so become as straight as the data asks.
+const Learned kernel.Activation = "learned"
+
 // Activations that only the output layer can have.
 const (
 	Softmax kernel.Activation = "softmax"
+	// Exp suits amounts that are never negative, and whose causes multiply.
+	Exp kernel.Activation = "exp"
 	// Threshold gives 1 above zero and 0 otherwise, and learns from mistakes alone: the true perceptron.
 	Threshold kernel.Activation = "threshold"
 )
@@ -36,6 +43,8 @@ type Spec struct {
 	Outputs          int               `json:"outputs"`
 	Activation       kernel.Activation `json:"activation"`
 	OutputActivation kernel.Activation `json:"output_activation"`
+	// Front, if there is one, makes the first layer's inputs out of the network's.
+	Front *Front `json:"front,omitempty"`
 }
 
 // Validate reports why no network can have this shape.
@@ -43,13 +52,16 @@ func (s Spec) Validate() error {
 	if len(s.Hidden) >= MaxLayers {
 		return fmt.Errorf("a network has at most %d layers", MaxLayers)
 	}
-	if widths := s.widths(); slices.Min(widths) < 1 || slices.Max(widths) > MaxWidth {
+	if err := s.Front.validate(s.Inputs); err != nil {
+		return err
+	}
+	if widths := append(s.widths(), s.Inputs); slices.Min(widths) < 1 || slices.Max(widths) > MaxWidth {
 		return fmt.Errorf("a layer has from 1 to %d units", MaxWidth)
 	}
-	if len(s.Hidden) > 0 && !slices.Contains(kernel.Activations(), s.Activation) {
+	if len(s.Hidden) > 0 && !slices.Contains(append(kernel.Activations(), Learned), s.Activation) {
 		return fmt.Errorf("unknown activation %q", s.Activation)
 	}
-	if !slices.Contains(append(kernel.Activations(), Softmax, Threshold), s.OutputActivation) {
+	if !slices.Contains(append(kernel.Activations(), Softmax, Exp, Threshold), s.OutputActivation) {
 		return fmt.Errorf("unknown output activation %q", s.OutputActivation)
 	}
 	if s.OutputActivation == Softmax && s.Outputs < 2 {
@@ -58,15 +70,32 @@ func (s Spec) Validate() error {
 	return nil
 }
 
-// widths lists the inputs of the first layer, then the units of every layer.
-func (s Spec) widths() []int { return slices.Concat([]int{s.Inputs}, s.Hidden, []int{s.Outputs}) }
+// Equal reports whether two shapes are the same.
+func (s Spec) Equal(other Spec) bool { return reflect.DeepEqual(s, other) }
 
-// Parameters is the number of weights and biases.
+// widths lists the inputs of the first layer, then the units of every layer.
+func (s Spec) widths() []int { return slices.Concat([]int{s.Features()}, s.Hidden, []int{s.Outputs}) }
+
+// Features is the number of inputs that the first layer has.
+func (s Spec) Features() int {
+	if s.Front == nil {
+		return s.Inputs
+	}
+	return s.Front.width()
+}
+
+// bends reports whether a layer has the learned activation.
+func (s Spec) bends(layer int) bool { return s.Activation == Learned && layer < len(s.Hidden) }
+
+// Parameters is the number of values that training sets.
 func (s Spec) Parameters() int64 {
-	var count int64
+	count := Channels * int64(s.Front.tableRows())
 	widths := s.widths()
 	for i, units := range widths[1:] {
 		count += int64(widths[i]+1) * int64(units)
+		if s.bends(i) {
+			count += int64(units)
+		}
 	}
 	return count
 }
@@ -74,7 +103,7 @@ func (s Spec) Parameters() int64 {
 // TrainingBytes is about the memory that the weights, their moments and copies, and one batch take.
 func (s Spec) TrainingBytes(batchSize int) int64 {
 	const copies = 5 // weights, two moments, their bfloat16 forms, and the best epoch's
-	var floats int64
+	floats := copies * Channels * int64(s.Front.tableRows())
 	widths := s.widths()
 	for i, units := range widths[1:] {
 		weights := weightShape(widths[i], units)

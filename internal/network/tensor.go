@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"nnc/internal/kernel"
 )
 
 // A Tensor is some parameters in their logical shape, row-major, as PyTorch would hold them.
@@ -40,6 +42,12 @@ func (s Spec) tensorShapes() []Tensor {
 		tensors = append(tensors,
 			Tensor{Name: fmt.Sprintf("layers.%d.weight", i), Shape: []int{units, widths[i]}},
 			Tensor{Name: fmt.Sprintf("layers.%d.bias", i), Shape: []int{units}})
+		if s.bends(i) {
+			tensors = append(tensors, Tensor{Name: fmt.Sprintf("layers.%d.share", i), Shape: []int{units}})
+		}
+	}
+	if rows := s.Front.tableRows(); rows > 0 {
+		tensors = append(tensors, Tensor{Name: "tables", Shape: []int{rows, Channels}})
 	}
 	return tensors
 }
@@ -52,17 +60,45 @@ func (t Tensor) size() int {
 	return size
 }
 
-// exchange calls move with each parameter and its place in tensors, which are in tensorShapes' order.
-func (n *Network) exchange(tensors []Tensor, move func(parameter, element *float32)) {
+// exchange copies the parameters to tensors, which are in tensorShapes' order, or from them.
+func (n *Network) exchange(tensors []Tensor, load bool) {
+	move := func(parameters, elements []float32) {
+		if load {
+			copy(parameters, elements)
+		} else {
+			copy(elements, parameters)
+		}
+	}
 	for i := range n.layers {
-		l, weights, biases := &n.layers[i], tensors[2*i].Data, tensors[2*i+1].Data
-		l.each(func(input, unit int, weight *float32) {
-			if input < l.inputs {
-				move(weight, &weights[unit*l.inputs+input])
+		l, weights, biases := &n.layers[i], tensors[0].Data, tensors[1].Data
+		for p := range l.weights.Count() {
+			panel, first := l.weights.Panel(p), p*l.weights.Width
+			move(panel.Row(l.inputs), biases[first:][:panel.Cols()])
+			exchangeTransposed(panel.Slice(0, l.inputs), weights[first*l.inputs:], load)
+		}
+		if tensors = tensors[2:]; n.bends(i) {
+			move(l.shares[:l.units], tensors[0].Data)
+			tensors = tensors[1:]
+		}
+	}
+	first := 0
+	for _, t := range n.tables {
+		move(t.values[:Channels*t.Rows], tensors[0].Data[first:][:Channels*t.Rows])
+		first += Channels * t.Rows
+	}
+}
+
+func exchangeTransposed(panel kernel.Band, elements []float32, load bool) {
+	rows := panel.Rows()
+	for i := range rows {
+		row := panel.Row(i)
+		for j := range row {
+			if load {
+				row[j] = elements[j*rows+i]
 			} else {
-				move(weight, &biases[unit])
+				elements[j*rows+i] = row[j]
 			}
-		})
+		}
 	}
 }
 
@@ -72,7 +108,7 @@ func (n *Network) Tensors() []Tensor {
 	for i := range tensors {
 		tensors[i].Data = make([]float32, tensors[i].size())
 	}
-	n.exchange(tensors, func(parameter, element *float32) { *element = *parameter })
+	n.exchange(tensors, false)
 	return tensors
 }
 
@@ -93,6 +129,6 @@ func FromTensors(s Spec, tensors []Tensor) (*Network, error) {
 		wanted[i] = tensors[at]
 	}
 	n := New(s)
-	n.exchange(wanted, func(parameter, element *float32) { *parameter = *element })
+	n.exchange(wanted, true)
 	return n, nil
 }

@@ -22,7 +22,7 @@ import (
 func smallFile(t testing.TB) []byte {
 	spec := network.Spec{Inputs: 1, Hidden: []int{3}, Outputs: 1, Activation: kernel.Tanh, OutputActivation: kernel.Linear}
 	net := network.New(spec)
-	net.Initialize(network.He, 1, 1)
+	net.Initialize(network.Start{Scheme: network.He, Gain: 1, Seed: 1})
 	file, err := encode(&model.Model{
 		Schema:   &data.Schema{Columns: []data.Column{{Name: "x", Kind: data.Number}, {Name: "y", Kind: data.Number}}, Inputs: []int{0}, Targets: []int{1}},
 		Features: []data.Feature{{Center: 0.1, Scale: 3}}, Targets: []data.Target{{Column: 1, Scale: 1}},

@@ -69,18 +69,24 @@ func (t *Terminal) Model(path string, m *model.Model) error {
 	}, "\n"))
 }
 
-// describeMembers has a line for each shape of network.
+// describeMembers has a line for each kind of network.
 func describeMembers(m *model.Model) (text string) {
-	counts := map[string]int{}
+	counts, weights := map[string]int{}, map[string]float32{}
 	for _, member := range m.Members {
 		shape := Architecture(member.Spec)
 		if len(member.Spec.Hidden) > 0 {
 			shape += fmt.Sprintf(", %s", member.Spec.Activation)
 		}
-		counts[fmt.Sprintf("%s, %s output", shape, member.Spec.OutputActivation)]++
+		shape = strings.TrimPrefix(fmt.Sprintf("%s, %s, %s output", member.Kind, shape, member.Spec.OutputActivation), ", ")
+		counts[shape]++
+		weights[shape] += member.Weight
 	}
 	for _, shape := range slices.Sorted(maps.Keys(counts)) {
-		text += Clean(data.Counted(counts[shape], "network")+": "+shape) + "\n"
+		text += Clean(data.Counted(counts[shape], "network") + ": " + shape)
+		if len(counts) > 1 {
+			text += fmt.Sprintf("; %.0f%% of the blend", 100*weights[shape])
+		}
+		text += "\n"
 	}
 	return text
 }

@@ -37,6 +37,10 @@ func (t *Terminal) Loading(done, total int64) {
 // Training draws a bar in a terminal, and prints a line every PrintInterval epochs.
 func (t *Terminal) Training(p engine.Progress) {
 	due := t.due("training", 0)
+	if p.Round != nil {
+		t.trainingRound(p, due)
+		return
+	}
 	interval := t.PrintInterval
 	if interval < 0 && (t.width == 0 || p.Equation != nil) {
 		interval = (p.Epochs + 9) / 10
@@ -50,6 +54,24 @@ func (t *Terminal) Training(p engine.Progress) {
 	}
 	if due {
 		t.draw(p.Fraction, p.Elapsed, fmt.Sprintf("epoch %d/%d, loss %.4g, rate %.2g", p.Number, p.Epochs, p.TrainLoss, p.Rate))
+	}
+}
+
+// trainingRound is Training for an ensemble, which has a bar for each round and a line after it.
+func (t *Terminal) trainingRound(p engine.Progress, due bool) {
+	r := p.Round
+	switch {
+	case r.Over:
+		if !t.Quiet && t.PrintInterval != 0 {
+			t.say(fmt.Sprintf("round %d  %2d networks  out-of-fold loss %-9.4g  %.2fs", r.Number, r.Networks, r.Loss, p.Elapsed.Seconds()))
+		}
+		t.progress.began = time.Now()
+		return
+	case p.EpochDone && t.PrintInterval > 0 && p.Number%t.PrintInterval == 0 && !t.Quiet:
+		t.say(fmt.Sprintf("network %d  %s", r.Network, describeEpoch(p)))
+	}
+	if due {
+		t.draw(p.Fraction, time.Since(t.progress.began), fmt.Sprintf("round %d, %d/%d networks, loss %.4g, rate %.2g", r.Number, r.Done, r.Networks, p.TrainLoss, p.Rate))
 	}
 }
 

@@ -10,17 +10,17 @@ import (
 
 	"github.com/guptarohit/asciigraph"
 
+	"nnc/internal/data"
 	"nnc/internal/engine"
 	"nnc/internal/network"
 	"nnc/internal/train"
 )
 
 func describeRun(r *engine.Result) string {
-	trained := Architecture(r.Model.Members[0].Spec)
-	if members := len(r.Model.Members); members > 1 {
-		trained = fmt.Sprintf("an ensemble of %d networks", members)
+	text := fmt.Sprintf("trained %s for %d epochs in %.2fs", Architecture(r.Model.Members[0].Spec), r.Epochs, r.Seconds.Train)
+	if r.Model.Expansion != nil {
+		text = fmt.Sprintf("blended %s in %.2fs", data.Counted(len(r.Model.Members), "network"), r.Seconds.Train)
 	}
-	text := fmt.Sprintf("trained %s for %d epochs in %.2fs", trained, r.Epochs, r.Seconds.Train)
 	switch r.Run.Stop {
 	case train.OutOfPatience:
 		text += ", stopping early"
@@ -41,7 +41,7 @@ func describeRun(r *engine.Result) string {
 // Architecture writes a network's widths, as in 784-256-10.
 func Architecture(spec network.Spec) string {
 	var widths []string
-	for _, width := range slices.Concat([]int{spec.Inputs}, spec.Hidden, []int{spec.Outputs}) {
+	for _, width := range slices.Concat([]int{spec.Features()}, spec.Hidden, []int{spec.Outputs}) {
 		widths = append(widths, strconv.Itoa(width))
 	}
 	return strings.Join(widths, "-")
@@ -55,8 +55,10 @@ func learningCurve(history []train.Epoch, width int) string {
 	}
 	series, caption := make([][]float64, 1), fmt.Sprintf("training loss over %d epochs", len(history))
 	colors := []asciigraph.AnsiColor{asciigraph.Default, asciigraph.Default}
-	if !math.IsNaN(history[0].ValidationLoss) {
+	judged := slices.DeleteFunc(slices.Clone(history), func(e train.Epoch) bool { return math.IsNaN(e.ValidationLoss) })
+	if len(judged) >= 3 {
 		series, caption = append(series, nil), fmt.Sprintf("training and validation loss over %d epochs", len(history))
+		history = judged
 		if os.Getenv("NO_COLOR") == "" {
 			colors[1], caption = asciigraph.Teal, strings.Replace(caption, "validation", "validation (teal)", 1)
 		}

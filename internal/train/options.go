@@ -18,13 +18,21 @@ type Options struct {
 	LearningRate, MomentumDecay, ScalingDecay float64
 	WeightDecay, Dropout, MaxNorm, Clip       float64
 
+	// Warmup is the share of the steps over which the rate rises from nothing.
+	Warmup float64
+	// Averaging is the share of the steps that the weights are averaged over, for judging and for the result.
+	Averaging  float64
+	ScaleRates bool
+
 	Epochs, BatchSize int
 	Shuffle           bool
 	Seed              uint64
 
 	Patience, MinEpochs int
 	MinDelta            float64
-	TimeLimit           time.Duration
+	// Looks is the most epochs, evenly spread, at which validation is scored; 0 is all of them.
+	Looks     int
+	TimeLimit time.Duration
 
 	Threads   int // 0 is all there are
 	Kernel    *kernel.Set

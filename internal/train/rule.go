@@ -9,7 +9,13 @@ import (
 const epsilon = 1e-8
 
 // rate is the learning rate of the step that comes next.
-func (t *Trainer) rate() float64 { return t.LearningRate * t.Schedule.at(t.fraction()) }
+func (t *Trainer) rate() float64 {
+	rate := t.LearningRate * t.Schedule.at(t.fraction())
+	if rising := t.Warmup * float64(t.plannedSteps); float64(t.state.Step+1) < rising {
+		rate *= float64(t.state.Step+1) / rising
+	}
+	return rate
+}
 
 func (t *Trainer) fraction() float64 { return float64(t.state.Step) / float64(t.plannedSteps) }
 

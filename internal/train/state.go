@@ -10,6 +10,8 @@ type State struct {
 	Step int
 	// Memory is the weights and the optimizer's moments, live.
 	Memory []float32
+	// Average is the running mean of the weights, live. It is kept only under Averaging.
+	Average []float32
 	// FirstWeight and SecondWeight are what the moments would be if every gradient had been 1.
 	FirstWeight, SecondWeight float64
 	// EpochLoss is the sum of the losses so far in this epoch.
@@ -31,7 +33,7 @@ type State struct {
 // Clone returns a copy that later steps do not change.
 func (s *State) Clone() *State {
 	c := *s
-	c.Memory, c.Best, c.History = slices.Clone(s.Memory), slices.Clone(s.Best), slices.Clone(s.History)
+	c.Memory, c.Average, c.Best, c.History = slices.Clone(s.Memory), slices.Clone(s.Average), slices.Clone(s.Best), slices.Clone(s.History)
 	return &c
 }
 
@@ -40,7 +42,7 @@ type Epoch struct {
 	Number int
 	// TrainLoss is the mean over the epoch's examples, each as it was met.
 	TrainLoss float64
-	// ValidationLoss is NaN if there are no validation examples, or the epoch is not over.
+	// ValidationLoss is NaN if there are no validation examples, or they were not looked at.
 	ValidationLoss float64
 	Rate           float64
 }

@@ -14,6 +14,11 @@ func (t *Trainer) hasDiverged(p Progress) bool {
 	return p.EpochDone && p.TrainLoss > hopeless*max(1, t.state.StartLoss)
 }
 
+// looksAt reports whether the network is judged after an epoch.
+func (t *Trainer) looksAt(epoch int) bool {
+	return t.Looks == 0 || t.state.Stop == OutOfTime || epoch*t.Looks/t.Epochs > (epoch-1)*t.Looks/t.Epochs
+}
+
 // watchedLoss is the figure that early stopping goes by.
 func (t *Trainer) watchedLoss(epoch int) float64 {
 	if t.validation == nil {
@@ -26,14 +31,14 @@ func (t *Trainer) watchedLoss(epoch int) float64 {
 func (t *Trainer) closeEpoch(e Epoch) {
 	s := &t.state
 	s.History, s.EpochLoss = append(s.History, e), 0
-	if t.Patience == 0 {
+	if t.Patience == 0 || !t.looksAt(e.Number) {
 		return
 	}
 	loss := t.watchedLoss(e.Number)
 	// The negations let any number beat a NaN.
 	if s.BestEpoch == 0 || !math.IsNaN(loss) && !(loss >= t.watchedLoss(s.BestEpoch)) {
 		s.BestEpoch = e.Number
-		copy(s.Best, t.net.Weights())
+		copy(s.Best, t.judged.Weights())
 	}
 	if s.LastGain == 0 || !math.IsNaN(loss) && !(loss >= t.watchedLoss(s.LastGain)-t.MinDelta) {
 		s.LastGain = e.Number
@@ -51,11 +56,13 @@ func (t *Trainer) finish() error {
 	}
 	if s.BestEpoch > 0 {
 		copy(t.net.Weights(), s.Best)
+	} else {
+		copy(t.net.Weights(), t.judged.Weights())
 	}
 	// Losses are measured before each step, so none has seen what the last one did.
 	if slices.ContainsFunc(t.net.Weights(), func(w float32) bool { return w-w != 0 }) {
 		return &DivergedError{len(s.History)}
 	}
-	s.Memory, s.Best, s.Finished = t.net.Weights(), nil, true
+	s.Memory, s.Average, s.Best, s.Finished = t.net.Weights(), nil, nil, true
 	return nil
 }

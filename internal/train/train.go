@@ -18,6 +18,7 @@ import (
 type Trainer struct {
 	Options
 	net                  *network.Network
+	judged               *network.Network // the average, or else net itself
 	training, validation network.Examples
 	learner              network.Learner
 	scorer               *scorer
@@ -50,21 +51,26 @@ func New(net *network.Network, training, validation network.Examples, o Options)
 	o.BatchSize = min(o.BatchSize, training.Len())
 	o.Threads = net.UsefulThreads(o.BatchSize, team.Size(o.Threads))
 	t := &Trainer{
-		Options: o, net: net, training: training, validation: validation,
+		Options: o, net: net, judged: net, training: training, validation: validation,
 		order:         make([]int32, training.Len()),
-		steps:         make([]network.Step, burstLength(net.Spec, o.BatchSize)),
 		stepsPerEpoch: (training.Len() + o.BatchSize - 1) / o.BatchSize,
 		// Networks are initialised from the seed's labels 0 and up.
 		shuffles: random.Key(o.Seed).For(-1),
 		noise:    random.Key(o.Seed).For(-2),
 	}
 	t.plannedSteps = max(1, o.Epochs*t.stepsPerEpoch)
+	t.steps = make([]network.Step, burstLength(net.Spec, o.BatchSize))
+	if o.Averaging > 0 {
+		t.judged = net.Clone()
+		t.state.Average = t.judged.Weights()
+		t.steps = t.steps[:min(len(t.steps), 1+int(t.window()/burstsPerWindow))]
+	}
 	t.learner = net.NewLearner(network.Lesson{
 		Examples: training, Loss: o.Loss, Optimizer: o.Optimizer, BatchSize: o.BatchSize,
-		Dropout: float32(o.Dropout), MaxNorm: float32(o.MaxNorm), Clip: float32(o.Clip),
+		Dropout: float32(o.Dropout), MaxNorm: float32(o.MaxNorm), Clip: float32(o.Clip), ScaleRates: o.ScaleRates,
 		Kernels: o.Kernel, Precision: o.Precision,
 	}, o.Threads)
-	t.scorer = newScorer(net, o)
+	t.scorer = newScorer(t.judged, o)
 	t.state.Memory = net.Memory()
 	t.state.History = make([]Epoch, 0, min(o.Epochs, 1<<12))
 	if o.Patience > 0 {
@@ -85,13 +91,14 @@ func (t *Trainer) State() *State { return &t.state }
 
 // Restore takes up where another run of the same shape and options left off.
 func (t *Trainer) Restore(s *State) {
-	memory, best := t.state.Memory, t.state.Best
+	memory, average, best := t.state.Memory, t.state.Average, t.state.Best
 	copy(memory, s.Memory)
+	copy(average, s.Average)
 	copy(best, s.Best)
 	t.state = *s
-	t.state.Memory, t.state.Best, t.state.History = memory, best, slices.Clone(s.History)
+	t.state.Memory, t.state.Average, t.state.Best, t.state.History = memory, average, best, slices.Clone(s.History)
 	if s.Finished {
-		t.state.Memory, t.state.Best = t.net.Weights(), nil
+		t.state.Memory, t.state.Average, t.state.Best = t.net.Weights(), nil, nil
 	}
 }
 
@@ -126,7 +133,7 @@ func (t *Trainer) Run(ctx context.Context, observe func(Progress)) error {
 		if t.TimeLimit > 0 && elapsed >= t.TimeLimit && s.Step < t.plannedSteps {
 			s.Stop, progress.EpochDone = OutOfTime, true
 		}
-		if progress.EpochDone && t.validation != nil {
+		if progress.EpochDone && t.validation != nil && t.looksAt(progress.Number) {
 			progress.ValidationLoss = t.scorer.mean(crew, t.validation)
 		}
 		if t.hasDiverged(progress) {
@@ -158,6 +165,9 @@ func (t *Trainer) burst(crew *team.Team) Progress {
 	}
 	seen := min((done+len(steps))*t.BatchSize, len(t.order))
 	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:], steps)
+	if t.Averaging > 0 {
+		t.average(len(steps))
+	}
 	return Progress{
 		Epoch:     Epoch{Number: epoch, TrainLoss: s.EpochLoss / float64(seen), ValidationLoss: math.NaN(), Rate: rate},
 		EpochDone: seen == len(t.order),

@@ -99,22 +99,24 @@ func drop(m *machine, _ string) {
 	rowStep, laneStep := m.broadcast(m.field("rowStep")), m.bits(uint32(m.lanes))
 	cutoff, boost := m.broadcast(m.field("cutoff")), m.broadcast(m.field("boost"))
 	first, second, one := m.bits(0x7feb352d), m.bits(0x846ca68b), m.number(1)
-	values, slopes, stride := m.scalar(m.field("values")), m.scalar(m.field("slopes")), m.stride(m.field("values"))
+	arrays := []*scalar{m.scalar(m.field("values")), m.scalar(m.field("slopes")), m.scalar(m.field("lifts"))}
+	stride := m.stride(m.field("values"))
 	m.countDown(m.rows(m.field("values")), 1, func() {
 		counter := m.clone(rowCounter)
 		m.eachVector(m.cols(m.field("values")), func(offset *scalar) {
 			hash := m.binary(opMulInt, m.binary(opXor, counter, m.shiftRight(counter, 16)), first)
 			hash = m.binary(opMulInt, m.binary(opXor, hash, m.shiftRight(hash, 15)), second)
 			factor := m.choose(m.binary(opOr, m.shiftRight(hash, 9), one), above, cutoff, boost, m.zero())
-			for _, array := range []*scalar{values, slopes} {
-				a := at(array).indexed(offset, 1)
-				m.store(a, m.mul(m.load(a), factor))
+			scaled := several(len(arrays), func(i int) *vector { return m.mul(m.load(at(arrays[i]).indexed(offset, 1)), factor) })
+			for i, array := range arrays {
+				m.store(at(array).indexed(offset, 1), scaled[i])
 			}
 			m.assign(counter, m.binary(opAddInt, counter, laneStep))
 		})
 		m.assign(rowCounter, m.binary(opAddInt, rowCounter, rowStep))
-		m.advance(values, stride)
-		m.advance(slopes, stride)
+		for _, array := range arrays {
+			m.advance(array, stride)
+		}
 	})
 }
 

@@ -36,6 +36,7 @@ type target interface {
 	shiftLeft(v *vector, bits int) *vector
 	shiftRight(v *vector, bits int) *vector
 	choose(a *vector, c comparison, b, then, otherwise *vector) *vector
+	root(v *vector) *vector
 	roughInverse(v *vector) *vector     // 1/v, to 11 bits or more
 	roughInverseRoot(v *vector) *vector // 1/√v, likewise
 	transposed(rows []*vector) []*vector

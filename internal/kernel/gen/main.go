@@ -34,6 +34,8 @@ var families = []family{
 	{name: "pairColumns", only: "AVX512", describe: pairColumns},
 	{name: "transpose", describe: transpose},
 	{name: "activate", selector: "Activation", variants: activationNames(), describe: activate},
+	{name: "bend", describe: bend},
+	{name: "dots", describe: dots},
 	{name: "softmax", describe: softmax},
 	{name: "drop", describe: drop},
 	{name: "chain", describe: chain},
@@ -43,6 +45,7 @@ var families = []family{
 	{name: "sumSquares", describe: sumSquares},
 	{name: "scaleColumns", describe: scaleColumns},
 	{name: "rescale", describe: rescale},
+	{name: "soften", describe: soften},
 }
 
 // A level is an instruction set, named as its constant in package kernel is, less "level".

@@ -158,12 +158,12 @@ func (n neon) choose(a *vector, c comparison, b, then, otherwise *vector) *vecto
 	return n.into(mask, neonOpcode{"BSL", 0x6e601c00}, then, otherwise)
 }
 
+func (n neon) root(v *vector) *vector { return n.result(neonOpcode{"FSQRT", 0x6ea1f800}, v) }
+
 // NEON's estimates have only 8 bits, so the rough operations are exact here.
 func (n neon) roughInverse(v *vector) *vector { return n.m.div(n.m.number(1), v) }
 
-func (n neon) roughInverseRoot(v *vector) *vector {
-	return n.roughInverse(n.result(neonOpcode{"FSQRT", 0x6ea1f800}, v))
-}
+func (n neon) roughInverseRoot(v *vector) *vector { return n.roughInverse(n.root(v)) }
 
 func (n neon) transposed(v []*vector) []*vector {
 	low, high := neonOpcode{"ZIP1", 0x4e803800}, neonOpcode{"ZIP2", 0x4e807800}

@@ -5,20 +5,33 @@ func rescale(m *machine, _ string) {
 	for _, name := range []string{"dst", "src", "center", "scale", "fill"} {
 		arrays[name] = m.scalar(m.field(name))
 	}
-	offset, last := m.scalar(0), m.bytes(m.length("src"))
-	m.retreat(last, m.width())
 	poison := m.zero()
-	one := func(offset *scalar) {
+	m.eachOverlapping(m.length("src"), func(offset *scalar) {
 		in := func(name string) address { return at(arrays[name]).indexed(offset, 1) }
 		x := m.load(in("src"))
 		scaled := m.mul(m.sub(x, m.load(in("center"))), m.load(in("scale")))
 		m.store(in("dst"), m.choose(x, equals, x, scaled, m.load(in("fill"))))
 		m.assign(poison, m.binary(opOr, poison, m.sub(x, x)))
-	}
+	})
+	m.storeSums(m.field("poison"), [4]*vector{poison, poison, poison, poison})
+}
+
+func soften(m *machine, _ string) {
+	dst, src := m.scalar(m.field("dst")), m.scalar(m.field("src"))
+	m.eachOverlapping(m.length("src"), func(offset *scalar) {
+		x := m.clamp(m.load(at(src).indexed(offset, 1)), m.number(-1e6), m.number(1e6))
+		m.store(at(dst).indexed(offset, 1), m.div(m.mul(x, m.number(3)), m.root(m.add(m.mul(x, x), m.number(9)))))
+	})
+}
+
+// eachOverlapping is eachVector for any count of a vector or more: the last vector overlaps the one
+// before it, so no length needs a tail.
+func (m *machine) eachOverlapping(count any, body func(offset *scalar)) {
+	offset, last := m.scalar(0), m.bytes(count)
+	m.retreat(last, m.width())
 	m.repeat(offset, less, last, func() {
-		one(offset)
+		body(offset)
 		m.advance(offset, m.width())
 	})
-	one(last) // overlaps the vector before it, so no length needs a tail
-	m.storeSums(m.field("poison"), [4]*vector{poison, poison, poison, poison})
+	body(last)
 }

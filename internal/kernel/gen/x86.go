@@ -107,6 +107,7 @@ func (x x86) addProduct(sum, a, b *vector)           { x.m.emit("VFMADD231PS", b
 func (x x86) subProduct(sum, a, b *vector)           { x.m.emit("VFNMADD231PS", b, a, sum) }
 func (x x86) shiftLeft(v *vector, bits int) *vector  { return x.result("VPSLLD", bits, v) }
 func (x x86) shiftRight(v *vector, bits int) *vector { return x.result("VPSRLD", bits, v) }
+func (x x86) root(v *vector) *vector                 { return x.result("VSQRTPS", v) }
 func (x x86) roughInverse(v *vector) *vector         { return x.result(x.pick("VRCP14PS", "VRCPPS"), v) }
 
 func (x x86) roughInverseRoot(v *vector) *vector {

@@ -1,28 +1,32 @@
-package engine
+package expand
 
 import (
 	"context"
 	"math"
+	"slices"
 
 	"nnc/internal/data"
 	"nnc/internal/kernel"
 	"nnc/internal/network"
 )
 
-// A whitening maps inputs x to L⁻¹(x - mean), where LLᵀ is their covariance, so that they come out
+// A Whitening maps inputs x to L⁻¹(x - mean), where LLᵀ is their covariance, so that they come out
 // uncorrelated and of variance 1. An input that follows from earlier ones, as a category's last
 // level does, comes out as 0.
-type whitening struct {
+type Whitening struct {
 	mean  []float64
 	lower [][]float64 // L by rows; 0 on the diagonal for an input that follows from others
 }
 
-func whiteningBytes(inputs, rows int) int64 {
+// WhiteningBytes is the memory that whitening so many rows takes.
+func WhiteningBytes(inputs, rows int) int64 {
 	return 4*int64(kernel.Padded(inputs))*int64(rows) + 4*int64(inputs)*int64(inputs)
 }
 
-func fitWhitening(ctx context.Context, x kernel.Matrix, threads int) (*whitening, error) {
-	w := &whitening{mean: make([]float64, x.Cols), lower: make([][]float64, x.Cols)}
+// FitWhitening learns from the rows of x. Ridge is added to every variance, so that a direction in which
+// the rows hardly vary is not blown up.
+func FitWhitening(ctx context.Context, x kernel.Matrix, ridge float64, threads int) (*Whitening, error) {
+	w := &Whitening{mean: make([]float64, x.Cols), lower: make([][]float64, x.Cols)}
 	for r := range x.Rows {
 		for i, value := range x.Row(r) {
 			w.mean[i] += float64(value)
@@ -41,7 +45,7 @@ func fitWhitening(ctx context.Context, x kernel.Matrix, threads int) (*whitening
 	for i, row := range w.lower {
 		size := row[i] + w.mean[i]*w.mean[i]/100
 		w.solve(row[:i])
-		left := row[i] - dot(row[:i], row[:i])
+		left := row[i] + ridge - dot(row[:i], row[:i])
 		if row[i] = 0; left > rounding*size {
 			row[i] = math.Sqrt(left)
 		}
@@ -50,7 +54,7 @@ func fitWhitening(ctx context.Context, x kernel.Matrix, threads int) (*whitening
 }
 
 // addCovariance fills the triangle from blocks of rows, transposed so that each entry is a dot product.
-func (w *whitening) addCovariance(ctx context.Context, x kernel.Matrix, threads int) error {
+func (w *Whitening) addCovariance(ctx context.Context, x kernel.Matrix, threads int) error {
 	const blockRows = 256
 	block := make([]float64, x.Cols*blockRows)
 	column := func(i int) []float64 { return block[i*blockRows:][:blockRows] }
@@ -80,7 +84,7 @@ func (w *whitening) addCovariance(ctx context.Context, x kernel.Matrix, threads 
 }
 
 // solve replaces the first values of a vector v by those of L⁻¹v.
-func (w *whitening) solve(v []float64) {
+func (w *Whitening) solve(v []float64) {
 	for i := range v {
 		if row := w.lower[i]; row[i] == 0 {
 			v[i] = 0
@@ -90,8 +94,8 @@ func (w *whitening) solve(v []float64) {
 	}
 }
 
-// apply whitens the rows of x in place.
-func (w *whitening) apply(x kernel.Matrix, threads int) {
+// Apply whitens the rows of x in place.
+func (w *Whitening) Apply(x kernel.Matrix, threads int) {
 	data.InParallel(x.Rows, x.Cols, threads, func(from, to int) {
 		v := make([]float64, x.Cols)
 		for r := from; r < to; r++ {
@@ -107,26 +111,28 @@ func (w *whitening) apply(x kernel.Matrix, threads int) {
 	})
 }
 
-// fold turns a neuron's weights and bias for whitened inputs into those for the inputs themselves.
-func (w *whitening) fold(neuron []network.Tensor) []network.Tensor {
-	weights, bias := neuron[0], neuron[1]
-	v := make([]float64, len(weights.Data))
-	for i, weight := range weights.Data {
-		v[i] = float64(weight)
-	}
-	weights.Data = make([]float32, len(v))
-	shift := float64(bias.Data[0])
-	for i := len(v) - 1; i >= 0; i-- { // solves Lᵀu = v
-		if row := w.lower[i]; row[i] != 0 {
-			u := v[i] / row[i]
-			for k := range i {
-				v[k] -= row[k] * u
-			}
-			weights.Data[i], shift = float32(u), shift-u*w.mean[i]
+// Fold turns the weights and biases of a layer on whitened inputs into those for the inputs themselves.
+func (w *Whitening) Fold(layer []network.Tensor) []network.Tensor {
+	weights, biases := layer[0], layer[1]
+	weights.Data, biases.Data = slices.Clone(weights.Data), slices.Clone(biases.Data)
+	v := make([]float64, len(w.mean))
+	for unit, bias := range biases.Data {
+		own, shift := weights.Data[unit*len(v):][:len(v)], float64(bias)
+		for i, weight := range own {
+			v[i], own[i] = float64(weight), 0
 		}
+		for i := len(v) - 1; i >= 0; i-- { // solves Lᵀu = v
+			if row := w.lower[i]; row[i] != 0 {
+				u := v[i] / row[i]
+				for k := range i {
+					v[k] -= row[k] * u
+				}
+				own[i], shift = float32(u), shift-u*w.mean[i]
+			}
+		}
+		biases.Data[unit] = float32(shift)
 	}
-	bias.Data = []float32{float32(shift)}
-	return []network.Tensor{weights, bias}
+	return []network.Tensor{weights, biases}
 }
 
 // dot keeps four sums, so that no addition waits for the one before.

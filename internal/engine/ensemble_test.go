@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"nnc/internal/config"
+	"nnc/internal/data"
+	"nnc/internal/model"
+)
+
+type listener struct{ warnings []string }
+
+func (*listener) Notef(string, ...any) {}
+func (*listener) Loading(int64, int64) {}
+func (*listener) Training(Progress)    {}
+
+func (l *listener) Warnf(format string, args ...any) {
+	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
+}
+
+// A trial is a default model of a made-up table, whose last column is the target y.
+type trial struct {
+	*testing.T
+	*Result
+	job    *Job
+	heard  listener
+	header string
+}
+
+func learn(t *testing.T, header string, rows int, row func(i int, r *rand.Rand) []any, settings ...string) *trial {
+	t.Helper()
+	r, text := rand.New(rand.NewPCG(5, 6)), header+",y\n"
+	for i := range rows {
+		text += strings.Join(strings.Fields(fmt.Sprintln(row(i, r)...)), ",") + "\n"
+	}
+	tr, s := &trial{T: t, header: header}, config.Defaults(config.Auto)
+	s.Data, s.Model, s.Target = tr.write(text), filepath.Join(t.TempDir(), "m.bin"), []string{"y"}
+	for _, setting := range append([]string{"hidden=32,32", "member_folds=4"}, settings...) {
+		key, value, _ := strings.Cut(setting, "=")
+		tr.must(s.Set(key, strings.Split(value, ",")...))
+	}
+	var err error
+	tr.job, err = NewJob(s, &tr.heard)
+	tr.must(err)
+	tr.Result, err = tr.job.Train(t.Context(), "")
+	tr.must(err)
+	return tr
+}
+
+func (t *trial) must(err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (t *trial) write(text string) string {
+	path := filepath.Join(t.TempDir(), "rows.csv")
+	t.must(os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// answer is the saved model's prediction for a row, or its probability of the positive class.
+func (t *trial) answer(row string) (answer float64) {
+	m, err := t.job.OpenModel()
+	t.must(err)
+	table, err := data.Read(t.Context(), t.write(t.header+",y\n"+row+",0\n"), data.Options{Schema: m.Schema, Threads: 1})
+	t.must(err)
+	t.must(m.NewPredictor(t.job.Kernel).Each(table, nil, func(_ int, outputs []float32) {
+		if answer = float64(outputs[m.Positive]); m.Task() == model.Regression {
+			answer = m.Targets[0].Decode(outputs[0])
+		}
+	}))
+	return answer
+}
+
+func (t *trial) expect(row string, want, within float64) {
+	t.Helper()
+	if got := t.answer(row); !(math.Abs(got-want) <= within) {
+		t.Errorf("at %s: got %v, want %v ± %v", row, got, want, within)
+	}
+}
+
+func bit(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+func TestALineIsLearnedAndExtended(t *testing.T) {
+	for _, rows := range []int{20, 161, 1000} {
+		tr := learn(t, "a,b", rows, func(_ int, r *rand.Rand) []any {
+			a := 100 * r.Float64()
+			b := a + 20*r.Float64()
+			return []any{a, b, 3*a - 2*b + 500}
+		})
+		tr.expect("50,60", 530, 0.01)
+		tr.expect("10000,0", 30500, 30)
+		tr.expect("0,1000", -1500, 3)
+	}
+}
+
+func TestANoisyLineIsExtended(t *testing.T) {
+	tr := learn(t, "a,b", 500, func(_ int, r *rand.Rand) []any {
+		a := 10 * r.Float64()
+		return []any{a, r.Float64(), 2*a + r.NormFloat64()}
+	})
+	tr.expect("100,0.5", 200, 10)
+}
+
+func TestNoiseGivesTheBaseRate(t *testing.T) {
+	tr := learn(t, "a,b,c", 600, func(_ int, r *rand.Rand) []any {
+		return []any{r.NormFloat64(), r.NormFloat64(), r.IntN(20), bit(r.Float64() < 0.3)}
+	})
+	for _, row := range []string{"0,0,3", "3,-3,19", "-2,1,0"} {
+		tr.expect(row, 0.3, 0.06)
+	}
+}
+
+func TestOneWildValueSpoilsNothing(t *testing.T) {
+	for wild := range 2 {
+		tr := learn(t, "a", 300, func(i int, r *rand.Rand) []any {
+			a := 6 * r.Float64()
+			row := []any{a, math.Sin(a)}
+			if i == 7 {
+				row[wild] = 9999999
+			}
+			return row
+		}, "test_fraction=0")
+		tr.expect("1.5", math.Sin(1.5), 0.05)
+		tr.expect("4", math.Sin(4), 0.05)
+		if warned := strings.Contains(fmt.Sprint(tr.heard.warnings), "line 9"); warned != (wild == 1) {
+			t.Errorf("wild column %d: warnings %q", wild, tr.heard.warnings)
+		}
+	}
+}
+
+func TestASkewedAmountIsNeverNegative(t *testing.T) {
+	tr := learn(t, "a", 800, func(_ int, r *rand.Rand) []any {
+		a := 8 * r.Float64()
+		return []any{a, math.Exp(a + 0.1*r.NormFloat64())}
+	})
+	tr.expect("7", math.Exp(7), 80)
+	for _, row := range []string{"-5", "0", "0.2", "0.5", "1"} {
+		if got := tr.answer(row); got < 0 || got > 30 || len(tr.heard.warnings) > 1 {
+			t.Errorf("at %s: got %v, with warnings %q", row, got, tr.heard.warnings)
+		}
+	}
+}
+
+func TestARareClassIsFoundAndWeightsMoveIt(t *testing.T) {
+	row := func(_ int, r *rand.Rand) []any {
+		rare := bit(r.Float64() < 0.01)
+		return []any{r.NormFloat64() + 3*float64(rare), r.NormFloat64(), rare}
+	}
+	plain, balanced := learn(t, "a,b", 4000, row), learn(t, "a,b", 4000, row, "class_weight=balanced")
+	if auc := plain.Metrics.Validation["auc"]; auc < 0.95 {
+		t.Errorf("auc %v", auc)
+	}
+	plain.expect("1.5,0", 0.01, 0.03) // midway, the odds are those of the classes
+	balanced.expect("1.5,0", 0.5, 0.35)
+}
+
+func TestAWeightColumnSaysWhichRowsCount(t *testing.T) {
+	tr := learn(t, "a,w", 400, func(i int, r *rand.Rand) []any {
+		a := r.Float64()
+		return []any{a, 1 + 8*(i%2), a + 10*float64(i%2)}
+	}, "weight=w")
+	tr.expect("0.5,1", 9.5, 0.3)
+}
+
+func TestAbsoluteErrorFindsTheMedian(t *testing.T) {
+	tr := learn(t, "a", 600, func(i int, r *rand.Rand) []any {
+		a := r.Float64()
+		return []any{a, a*a + 5*float64(bit(i%5 == 0))}
+	}, "loss=mae")
+	tr.expect("0.5", 0.25, 0.1)
+}
+
+func TestManyLevelsAreEmbedded(t *testing.T) {
+	tr := learn(t, "town,a", 1500, func(_ int, r *rand.Rand) []any {
+		town, a := r.IntN(40), r.Float64()
+		return []any{fmt.Sprint("t", town), a, a * float64(town%7)}
+	})
+	tr.expect("t13,0.5", 3, 0.2)
+	tr.expect("t14,0.9", 0, 0.2)
+	if !tr.Model.Features[0].Coded {
+		t.Error("the towns were given an input each")
+	}
+}
+
+func TestATimeLimitStillGivesAModel(t *testing.T) {
+	tr := learn(t, "a", 500, func(_ int, r *rand.Rand) []any {
+		a := r.Float64()
+		return []any{a, a * a}
+	}, "epochs=1000000", "time_limit=100ms")
+	if tr.Result.Run.Stop != "time_limit" || math.IsNaN(tr.answer("0.5")) {
+		t.Errorf("stopped by %s", tr.Result.Run.Stop)
+	}
+}

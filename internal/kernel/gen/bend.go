@@ -1,0 +1,43 @@
+package main
+
+func bend(m *machine, _ string) {
+	values, slopes, lifts := m.scalar(m.field("values")), m.scalar(m.field("slopes")), m.scalar(m.field("lifts"))
+	shares, stride := m.scalar(m.field("shares")), m.stride(m.field("values"))
+	m.countDown(m.rows(m.field("values")), 1, func() {
+		share := m.broadcast(at(shares))
+		rest := m.sub(m.number(1), share)
+		m.eachVector(m.cols(m.field("values")), func(offset *scalar) {
+			z := m.load(at(values).indexed(offset, 1))
+			value, slope := activations["silu"](m, z)
+			lift := m.sub(value, z)
+			m.store(at(lifts).indexed(offset, 1), lift)
+			m.store(at(slopes).indexed(offset, 1), m.mulAdd(share, slope, rest))
+			m.store(at(values).indexed(offset, 1), m.mulAdd(share, lift, z))
+		})
+		m.advance(shares, 4)
+		for _, row := range []*scalar{values, slopes, lifts} {
+			m.advance(row, stride)
+		}
+	})
+}
+
+func dots(m *machine, _ string) {
+	stride, first, dstRow := m.stride(m.field("a")), m.scalar(0), m.scalar(m.field("dst"))
+	m.countDown(m.cols(m.field("a")), unit, func() {
+		a, b, dst := m.scalar(m.field("a"), first), m.scalar(m.field("b"), first), m.scalar(dstRow)
+		m.countDown(m.rows(m.field("a")), 4, func() {
+			sums := [4]*vector(m.zeros(4))
+			for _, sum := range sums {
+				for offset := 0; offset < 4*unit; offset += m.width() {
+					m.addProduct(sum, m.load(at(a).plus(offset)), m.load(at(b).plus(offset)))
+				}
+				m.advance(a, stride)
+				m.advance(b, stride)
+			}
+			m.storeSums(at(dst), sums)
+			m.advance(dst, 16)
+		})
+		m.advance(first, 4*unit)
+		m.advance(dstRow, m.bytes(m.field("dstStride")))
+	})
+}
