@@ -10,6 +10,7 @@ import (
 	"nnc/internal/engine"
 	"nnc/internal/gate"
 	"nnc/internal/persist"
+	"nnc/internal/report"
 )
 
 func (a *app) newCVCommand() *cobra.Command {
@@ -20,24 +21,28 @@ func (a *app) newCVCommand() *cobra.Command {
 Under --split ordered, each fold is scored by a model trained on the rows before it.`,
 		Example: `  nnc cv --data houses.csv --target price
   nnc cv --config configs/penguins.yaml --folds 10 --require 'accuracy>=0.95'
-  nnc cv --data visits.csv --target churn --group customer --output out-of-fold.csv`,
+  nnc cv --data visits.csv --target churn --group customer --keep id --output out-of-fold.csv`,
 		Args: noArguments,
 	}
 	output := command.Flags().StringP("output", "o", "", "write each row's out-of-fold prediction to this CSV `path`")
+	keep := command.Flags().StringArray("keep", nil, "`columns` of the data to copy in front of those predictions")
 	settings := []string{"folds", "require", "data", "Columns", "Reading", "validation_fraction", "split", "group", "Network", "Training", "threads", "kernel", "precision"}
 	return a.withSettings(command, "", settings, func(ctx context.Context, job *engine.Job, _ []string) error {
 		if *output != "" {
 			if err := checkFileOutput(job, "output", *output, job.Settings.Model); err != nil {
 				return err
 			}
+		} else if len(*keep) > 0 {
+			return config.Errorf("--keep copies columns to a file; name one with --output")
 		}
 		return untilSignal(ctx, func(ctx context.Context) error {
-			cv, err := job.CrossValidate(ctx, *output != "", a.terminal.Working)
+			cv, err := job.CrossValidate(ctx, *output != "", *keep, a.terminal.Working)
 			if err != nil {
 				return err
 			}
 			if *output != "" {
-				if err := persist.Replace(*output, func(w io.Writer) error { return a.terminal.WriteOutOfFold(w, cv) }); err != nil {
+				write := func(w io.Writer) error { return job.WriteOutOfFold(ctx, cv, *keep, report.NewOutOfFold(cv), w) }
+				if err := persist.Replace(*output, write); err != nil {
 					return err
 				}
 			}

@@ -47,9 +47,8 @@ func (p *pageWriter) write(ctx context.Context, job *engine.Job, page *report.Pa
 	}
 	page.Warnings, page.Version = p.warnings, job.Version
 	if o := page.Outcomes; o.Rows > 1 {
-		// The model may have been saved by now, so it is too late to stop with nothing replaced.
 		quick := engine.ExplainOptions{Repeats: 3, Budget: 3e10}
-		page.Importances, err = job.Importances(context.WithoutCancel(ctx), o.Model(), o.Table, o.At, quick, p.terminal.Working)
+		page.Importances, err = job.Importances(ctx, o.Model(), o.Table, o.At, quick, p.terminal.Working)
 		if err != nil {
 			return err
 		}

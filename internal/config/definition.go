@@ -70,12 +70,12 @@ func (d definition) fallback(preset string) string {
 }
 
 // items turns one piece of text into a setting's values. Column lists stay whole: only the table
-// knows whether a comma is part of a name.
+// knows whether a comma is part of a name. So do the dimensions of a search.
 func (d definition) items(text string) []string {
 	switch {
 	case text == "":
 		return nil
-	case d.isList() && d.tag("as") != "columns":
+	case d.isList() && d.tag("as") != "columns" && d.key != searchKey:
 		return strings.Split(text, ",")
 	}
 	return []string{text}

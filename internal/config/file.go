@@ -44,9 +44,47 @@ type entry struct {
 	list           bool
 }
 
+// searchKey names the one section that a config may have. Its values are ranges, lists, or lists of lists.
+const searchKey, deepestList = "search", 2
+
+// A tree is a value as either format writes it.
+type tree struct {
+	text        string
+	items       []tree
+	list, other bool // other: a section, or a list too deep
+}
+
+func (e *entry) take(t tree) {
+	e.list = t.list
+	e.values = e.texts(t, func(item tree) string {
+		e.compound = e.compound || item.list
+		return item.text
+	})
+}
+
+// addDimension puts a key of the search section as its flag would take it.
+func (e *entry) addDimension(key string, t tree) {
+	choices := e.texts(t, func(choice tree) string {
+		return strings.Join(e.texts(choice, func(item tree) string { return item.text }), ",")
+	})
+	e.list, e.values = true, append(e.values, key+"="+strings.Join(choices, "|"))
+}
+
+// texts writes each item of a list, or the one value that is not a list.
+func (e *entry) texts(t tree, write func(tree) string) (texts []string) {
+	if e.compound = e.compound || t.other; !t.list {
+		return []string{write(t)}
+	}
+	for _, item := range t.items {
+		e.compound = e.compound || item.other
+		texts = append(texts, write(item))
+	}
+	return texts
+}
+
 func (f fileDecoder) Decode(text []byte, into map[string]any) error {
 	parse := f.parseYAML
-	if strings.EqualFold(filepath.Ext(f.path), ".toml") {
+	if isTOML(f.path) {
 		parse = f.parseTOML
 	}
 	entries, err := parse(text)
@@ -57,6 +95,8 @@ func (f fileDecoder) Decode(text []byte, into map[string]any) error {
 		from := origin{FromFile, fmt.Sprintf("%s:%d", f.path, e.line)}
 		d, err := lookup(e.key)
 		switch {
+		case e.compound && e.key == searchKey:
+			return fmt.Errorf("%s: each key of search must hold a range such as 0.001..0.1, or a list of choices", from.place)
 		case e.compound:
 			return fmt.Errorf("%s: %q must hold a value or a list; settings are not nested in sections", from.place, e.key)
 		case err != nil:
@@ -65,7 +105,7 @@ func (f fileDecoder) Decode(text []byte, into map[string]any) error {
 			return fmt.Errorf("%s: %s is set twice; remove one", from.place, e.key)
 		case e.null:
 			continue
-		case !e.list:
+		case !e.list && len(e.values) > 0:
 			e.values = d.items(e.values[0])
 		}
 		if d.tag("as") == "path" && len(e.values) == 1 && e.values[0] != "-" && !filepath.IsAbs(e.values[0]) {
@@ -75,6 +115,8 @@ func (f fileDecoder) Decode(text []byte, into map[string]any) error {
 	}
 	return nil
 }
+
+func isTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
 
 func (f fileDecoder) parseYAML(text []byte) ([]entry, error) {
 	var document yaml.Node
@@ -92,18 +134,27 @@ func (f fileDecoder) parseYAML(text []byte) ([]entry, error) {
 	for i := 0; i < len(root.Content); i += 2 {
 		key, value := root.Content[i], resolveAlias(root.Content[i+1])
 		e := entry{key: key.Value, line: key.Line, null: value.Tag == "!!null", list: value.Kind == yaml.SequenceNode}
-		items := []*yaml.Node{value}
-		if e.list {
-			items = value.Content
-		}
-		for _, item := range items {
-			item = resolveAlias(item)
-			e.compound = e.compound || item.Kind != yaml.ScalarNode
-			e.values = append(e.values, item.Value)
+		if e.key == searchKey && value.Kind == yaml.MappingNode {
+			for i := 0; i < len(value.Content); i += 2 {
+				e.addDimension(value.Content[i].Value, yamlTree(value.Content[i+1], deepestList))
+			}
+		} else {
+			e.take(yamlTree(value, 1))
 		}
 		entries = append(entries, e)
 	}
 	return entries, nil
+}
+
+func yamlTree(node *yaml.Node, depth int) tree {
+	node = resolveAlias(node)
+	t := tree{text: node.Value, list: node.Kind == yaml.SequenceNode}
+	if t.other = node.Kind == yaml.MappingNode || t.list && depth == 0; t.list && !t.other {
+		for _, item := range node.Content {
+			t.items = append(t.items, yamlTree(item, depth-1))
+		}
+	}
+	return t
 }
 
 func resolveAlias(node *yaml.Node) *yaml.Node {
@@ -120,27 +171,34 @@ func (f fileDecoder) parseTOML(text []byte) ([]entry, error) {
 	}
 	var entries []entry
 	var parser unstable.Parser
+	inSearch := false
 	for parser.Reset(text); parser.NextExpression(); {
 		expression := parser.Expression()
 		keys := expression.Key()
 		keys.Next()
 		e := entry{key: string(keys.Node().Data), line: parser.Shape(keys.Node().Raw).Start.Line}
-		e.compound = expression.Kind != unstable.KeyValue || !keys.IsLast()
-		add := func(item *unstable.Node) {
-			e.compound = e.compound || item.Kind == unstable.Array || item.Kind == unstable.InlineTable
-			e.values = append(e.values, string(item.Data))
-		}
 		switch {
-		case e.compound:
-		case expression.Value().Kind == unstable.Array:
-			e.list = true
-			for items := expression.Value().Children(); items.Next(); {
-				add(items.Node())
-			}
+		case expression.Kind == unstable.Table && e.key == searchKey && keys.IsLast():
+			inSearch = true
+		case expression.Kind != unstable.KeyValue || !keys.IsLast():
+			e.compound = true
+		case inSearch:
+			entries[len(entries)-1].addDimension(e.key, tomlTree(expression.Value(), deepestList))
+			continue
 		default:
-			add(expression.Value())
+			e.take(tomlTree(expression.Value(), 1))
 		}
 		entries = append(entries, e)
 	}
 	return entries, parser.Error()
+}
+
+func tomlTree(node *unstable.Node, depth int) tree {
+	t := tree{text: string(node.Data), list: node.Kind == unstable.Array}
+	if t.other = node.Kind == unstable.InlineTable || t.list && depth == 0; t.list && !t.other {
+		for items := node.Children(); items.Next(); {
+			t.items = append(t.items, tomlTree(items.Node(), depth-1))
+		}
+	}
+	return t
 }

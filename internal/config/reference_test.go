@@ -22,7 +22,7 @@ Each setting can be given in three ways. The first that is present wins, and the
 | Variable | ~NNC_LEARNING_RATE=0.01~ |
 | Config file, named by ~--config~ or ~NNC_CONFIG~ | ~learning_rate: 0.01~ in YAML, ~learning_rate = 0.01~ in a ~.toml~ file |
 
-- A config is a flat list of keys, and every command takes from it what it needs. Its paths start from its own folder.
+- A config is a flat list of keys, but for the section ~search~, and every command takes from it what it needs. Its paths start from its own folder.
 - A list is ~[100, 50]~ in a file and ~100,50~ in a flag or variable. An empty flag (~--test-data ''~) undoes what a file or variable said; an empty variable counts as absent.
 - A column is given by its name or its number, counted from 1. If a column is really called ~2016~ or ~Sales, net~, that name is tried first.
 - The last column below shows where ~preset: classic~ and ~nnc perceptron~ have other defaults.

@@ -1,10 +1,15 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"math"
+	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +26,55 @@ func (s *Settings) Values(names ...string) map[string]any {
 		}
 	}
 	return values
+}
+
+// Given is Values for those settings that the user gave.
+func (s *Settings) Given(names ...string) map[string]any {
+	values := s.Values(names...)
+	maps.DeleteFunc(values, func(key string, _ any) bool { return !s.IsSet(key) })
+	return values
+}
+
+// Compose writes values from Given as the text of a config at path, in TOML if its name says so.
+// Relative paths among them are made to start from its folder.
+func Compose(path string, values map[string]any) ([]byte, error) {
+	var text bytes.Buffer
+	for _, d := range definitions() {
+		value, found := values[d.key]
+		if !found {
+			continue
+		}
+		if name, _ := value.(string); d.tag("as") == "path" && name != "-" && !filepath.IsAbs(name) {
+			value = pathFrom(filepath.Dir(path), name)
+		}
+		line, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		if isTOML(path) {
+			if number, err := strconv.ParseUint(string(line), 10, 64); err == nil && number > math.MaxInt64 {
+				line = strconv.AppendQuote(nil, string(line)) // a seed beyond TOML's integers
+			}
+			fmt.Fprintf(&text, "%s = %s\n", d.key, line)
+			continue
+		}
+		// By way of JSON, a value looks the same whether it came from the settings or from a file of results.
+		if err := yaml.Unmarshal(line, &value); err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(&text, "%s: %s\n", d.key, inlineYAML(value))
+	}
+	return text.Bytes(), nil
+}
+
+// pathFrom returns the way from a folder to a file or, if they are on different drives, its full path.
+func pathFrom(folder, file string) string {
+	folder, _ = filepath.Abs(folder) // without a working folder, nothing has been read or can be written
+	file, _ = filepath.Abs(file)
+	if relative, err := filepath.Rel(folder, file); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return file
 }
 
 func (d definition) value(s *Settings) any {

@@ -3,10 +3,14 @@ package engine
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"slices"
+	"sort"
 	"time"
 
+	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/gate"
 	"nnc/internal/model"
@@ -36,13 +40,17 @@ type Fold struct {
 }
 
 // CrossValidate judges the settings on every row, each by a model that was made without it.
-func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, watch Watcher) (*CrossValidation, error) {
+// keepOutputs and keep prepare for WriteOutOfFold.
+func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, keep []string, watch Watcher) (*CrossValidation, error) {
 	s, start := j.Settings, time.Now()
 	if _, err := j.Gates(anyTask); err != nil {
 		return nil, err
 	}
 	d, err := j.Load(ctx, mostCodes)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.checkKept(d.Table, keep); err != nil {
 		return nil, err
 	}
 	gates, err := j.Gates(d.classCount())
@@ -53,18 +61,15 @@ func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, watch Watcher
 	if err != nil {
 		return nil, err
 	}
-	if err := j.settlePositive(d, d.Rows); err != nil {
+	if err := settlePositive(s, d, d.Rows); err != nil {
 		return nil, err
 	}
 	j.warnOfLeaks(d, d.Rows)
 
 	cv := &CrossValidation{Folds: make([]Fold, s.Folds)}
-	crew, together := j.newCrew(), j.Threads
-	if isEnsemble(s) {
-		together = 1
-	}
+	crew := j.newCrew()
 	var progress float64
-	err = crew.each(ctx, s.Folds, together, func(ctx context.Context, number, threads int) error {
+	err = crew.each(ctx, s.Folds, j.fitsAtOnce(), func(ctx context.Context, number, threads int) error {
 		var done float64
 		job := crew.member(s, threads, func(fraction float64) {
 			progress, done = progress+fraction-done, fraction
@@ -88,6 +93,53 @@ func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, watch Watcher
 	return cv, nil
 }
 
+func (j *Job) checkKept(t *data.Table, keep []string) error {
+	if _, err := t.Select(keep); err != nil {
+		return config.Errorf("--keep: %w", err)
+	}
+	if info, err := os.Stat(j.Settings.Data); len(keep) > 0 && (err != nil || !info.Mode().IsRegular()) {
+		return config.Errorf("--keep reads the data a second time, so that must be a file and not a pipe")
+	}
+	return nil
+}
+
+// A FoldFormat writes out-of-fold predictions as text. AppendRow is called from several goroutines.
+type FoldFormat interface {
+	Header(kept []string) []byte
+	AppendRow(out []byte, row int, kept func(k int) []byte) []byte
+}
+
+// WriteOutOfFold goes through the rows in order. A table does not hold the text of its cells, so
+// those to keep come from reading the file again.
+func (j *Job) WriteOutOfFold(ctx context.Context, cv *CrossValidation, keep []string, format FoldFormat, w io.Writer) error {
+	t := cv.Folds[0].Outcomes.Table
+	if len(keep) == 0 {
+		out := format.Header(nil)
+		for row := range t.Len() {
+			out = format.AppendRow(out, row, nil)
+		}
+		_, err := w.Write(out)
+		return err
+	}
+	stream, err := j.startStream(ctx, cv.Folds[0].Outcomes.Model().Schema, keep, format.Header, w)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	_, err = stream.Run(func() data.Worker {
+		return func(block *data.Table, out []byte) ([]byte, error) {
+			for i := range block.Len() {
+				line := block.Line(i)
+				if row, found := sort.Find(t.Len(), func(row int) int { return line - t.Line(row) }); found {
+					out = format.AppendRow(out, row, func(k int) []byte { return block.Kept(i, k) })
+				}
+			}
+			return out, nil
+		}
+	}, w)
+	return err
+}
+
 // classCount is 0 for regression.
 func (d *Dataset) classCount() int {
 	if d.Classes == nil {
@@ -98,7 +150,7 @@ func (d *Dataset) classCount() int {
 
 func (j *Job) judgeFold(ctx context.Context, d *Dataset, fitted, judged []int32, keepOutputs bool) (Fold, error) {
 	fold := Fold{Trained: len(fitted), Judged: len(judged)}
-	m, err := j.fitOn(ctx, d, fitted)
+	m, _, err := j.fitOn(ctx, d, fitted)
 	if err != nil {
 		return fold, err
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -59,31 +60,35 @@ func (r *rotation) round(number int) (fitted, judged []int32) {
 }
 
 // fitOn trains on some of a dataset's rows, setting validation rows aside among them as train would.
-func (j *Job) fitOn(ctx context.Context, d *Dataset, rows []int32) (*model.Model, error) {
+func (j *Job) fitOn(ctx context.Context, d *Dataset, rows []int32) (*model.Model, *Run, error) {
 	part := *d
 	part.Rows, j.Settings.TestFraction = rows, 0
 	_, sides, err := j.Split(&part)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	m, _, err := j.Fit(ctx, &part, sides)
-	return m, err
+	return j.Fit(ctx, &part, sides)
 }
 
 // settlePositive keeps the positive one of two classes from changing with the rows that a model is fitted on.
-func (j *Job) settlePositive(d *Dataset, rows []int32) error {
-	if d.Classes == nil || len(d.Classes.Labels) != 2 || j.Settings.IsSet("positive") {
+func settlePositive(s *config.Settings, d *Dataset, rows []int32) error {
+	if d.classCount() != 2 || s.IsSet("positive") {
 		return nil
 	}
 	counts, rarer := d.Classes.Count(d.Table, rows), 1
 	if counts[0] < counts[1] {
 		rarer = 0
 	}
-	return j.Settings.Set("positive", d.Classes.Labels[rarer])
+	return s.Set("positive", d.Classes.Labels[rarer])
 }
 
-// isEnsemble reports whether a fit keeps several threads busy by itself, with a member on each.
-func isEnsemble(s *config.Settings) bool { return s.Preset == config.Auto || s.Preset == config.Best }
+// fitsAtOnce is how many fits it takes to keep the threads busy. An ensemble uses one for each of its folds.
+func (j *Job) fitsAtOnce() int {
+	if s := j.Settings; len(s.Members) > 0 {
+		return max(1, j.Threads/s.MemberFolds)
+	}
+	return j.Threads
+}
 
 // A Watcher hears what share of a long piece of work is done, and in a few words where it stands.
 type Watcher func(fraction float64, status string)
@@ -97,7 +102,10 @@ type crew struct {
 
 func (j *Job) newCrew() *crew { return &crew{job: j, warned: map[string]bool{}} }
 
-// each runs tasks 0 to count-1 in order, several at a time, until one fails.
+// errEnough is a task's way to say that it and all later ones are not needed.
+var errEnough = errors.New("no more tasks")
+
+// each starts tasks 0 to count-1 in order, several at a time, until one fails.
 // It passes each the number of threads that it may use.
 func (c *crew) each(ctx context.Context, count, together int, task func(ctx context.Context, number, threads int) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -113,7 +121,9 @@ func (c *crew) each(ctx context.Context, count, together int, task func(ctx cont
 				if number >= count {
 					return
 				}
-				if err := task(ctx, number, c.job.Threads/together); err != nil {
+				if err := task(ctx, number, c.job.Threads/together); errors.Is(err, errEnough) {
+					return
+				} else if err != nil {
 					cancel(err)
 				}
 			}

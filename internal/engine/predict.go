@@ -24,16 +24,11 @@ type RowFormat interface {
 
 // PredictFile streams the rows of the data through the model to w, in order.
 func (j *Job) PredictFile(ctx context.Context, m *model.Model, keep []string, format RowFormat, w io.Writer) error {
-	options := j.ReadOptions(m.Schema)
-	options.Keep = keep
-	stream, err := data.OpenStream(ctx, j.Settings.Data, options)
+	stream, err := j.startStream(ctx, m.Schema, keep, format.Header, w)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	if _, err := w.Write(format.Header(stream.Kept)); err != nil {
-		return err
-	}
 	var lock sync.Mutex
 	var first *data.Outlier
 	summary, err := stream.Run(func() data.Worker {
@@ -74,6 +69,21 @@ func (j *Job) PredictFile(ctx context.Context, m *model.Model, keep []string, fo
 	return nil
 }
 
+// startStream opens the data to be read in blocks, and writes the header for the kept columns.
+func (j *Job) startStream(ctx context.Context, schema *data.Schema, keep []string, header func(kept []string) []byte, w io.Writer) (*data.Stream, error) {
+	options := j.ReadOptions(schema)
+	options.Keep = keep
+	stream, err := data.OpenStream(ctx, j.Settings.Data, options)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.Write(header(stream.Kept)); err != nil {
+		stream.Close()
+		return nil, err
+	}
+	return stream, nil
+}
+
 // Interval returns the model's bounds for a share of new rows, or says why it has none.
 func (j *Job) Interval(m *model.Model, share float64) (model.Interval, error) {
 	const loosest = 0.05 // of the true share, at about 95 % confidence
@@ -96,7 +106,12 @@ func (j *Job) Interval(m *model.Model, share float64) (model.Interval, error) {
 	if doubt := 2 * math.Sqrt(share*(1-share)/float64(rows)); doubt > loosest {
 		j.Reporter.Warnf("the interval rests on only %s, too few to be exact: the share it holds may be off by %.2f", data.Counted(rows, "row"), doubt)
 	}
-	return interval, nil
+	return func(target int, predicted float64) (low, high float64) {
+		if low, high = interval(target, predicted); m.Targets[target].NotNegative {
+			low = max(low, 0)
+		}
+		return low, high
+	}, nil
 }
 
 // PredictInline returns the model's outputs for features typed as arguments, by position or by name.

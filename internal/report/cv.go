@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -38,46 +37,62 @@ func (t *Terminal) CrossValidation(cv *engine.CrossValidation) error {
 	return t.Print(text)
 }
 
-// WriteOutOfFold writes, in the order of the data, each judged row's number, fold, true values and
-// answers. The answers are as predict gives them.
-func (t *Terminal) WriteOutOfFold(w io.Writer, cv *engine.CrossValidation) error {
-	const flushAt = 1 << 16
-	type place struct{ fold, i int32 }
-	table, m := cv.Folds[0].Outcomes.Table, cv.Folds[0].Outcomes.Model()
-	leading := []string{"row", "fold"}
-	for _, name := range m.TargetNames() {
+// OutOfFold writes each judged row's number, fold, true values and answers as CSV. It is an engine.FoldFormat.
+type OutOfFold struct {
+	cv      *engine.CrossValidation
+	answers []*Answers // by fold, as each has its own scales
+	places  []foldPlace
+	kept    int
+}
+
+// A foldPlace is where a row of the table is among the outcomes. Its fold is -1 if it was not judged.
+type foldPlace struct{ fold, i int32 }
+
+// NewOutOfFold needs a cross-validation that has kept its outputs.
+func NewOutOfFold(cv *engine.CrossValidation) *OutOfFold {
+	o := &OutOfFold{cv: cv, places: slices.Repeat([]foldPlace{{fold: -1}}, cv.Folds[0].Outcomes.Table.Len())}
+	for number, fold := range cv.Folds {
+		m := fold.Outcomes.Model()
+		o.answers = append(o.answers, newAnswers(m, AnswerOptions{Probabilities: m.Classes != nil, ToFile: true}, false))
+		for i, row := range fold.Outcomes.At {
+			o.places[row] = foldPlace{int32(number), int32(i)}
+		}
+	}
+	return o
+}
+
+// Header settles the columns, and returns the line that names them.
+func (o *OutOfFold) Header(kept []string) (line []byte) {
+	o.kept = len(kept)
+	leading := slices.Concat(kept, []string{"row", "fold"})
+	for _, name := range o.answers[0].model.TargetNames() {
 		leading = append(leading, name+"_actual")
 	}
-	var out []byte
-	places, answers := slices.Repeat([]place{{fold: -1}}, table.Len()), make([]*Answers, len(cv.Folds))
-	for number, fold := range cv.Folds {
-		answers[number] = newAnswers(fold.Outcomes.Model(), AnswerOptions{Probabilities: m.Classes != nil, ToFile: true}, false)
-		out = answers[number].Header(leading)
-		for i, row := range fold.Outcomes.At {
-			places[row] = place{int32(number), int32(i)}
-		}
+	for _, a := range o.answers {
+		line = a.Header(leading)
 	}
-	for row, at := range places {
-		if at.fold < 0 {
-			continue
-		}
-		fold, a := &cv.Folds[at.fold], answers[at.fold]
-		out = strconv.AppendInt(append(strconv.AppendInt(out, int64(row+1), 10), ','), int64(at.fold+1), 10)
-		if m.Classes != nil {
-			out = append(append(out, ','), a.labels[fold.Outcomes.Class[at.i]]...)
-		}
-		for _, target := range m.Targets {
-			out = appendValue(append(out, ','), table.Value(row, target.Column))
-		}
-		if out = a.appendAnswer(out, fold.Outputs[int(at.i)*m.Outputs():][:m.Outputs()]); len(out) >= flushAt {
-			if _, err := w.Write(out); err != nil {
-				return err
-			}
-			out = out[:0]
-		}
+	return line
+}
+
+// AppendRow appends the line, if there is one, for a row of the table.
+func (o *OutOfFold) AppendRow(out []byte, row int, kept func(k int) []byte) []byte {
+	at := o.places[row]
+	if at.fold < 0 {
+		return out
 	}
-	_, err := w.Write(out)
-	return err
+	for k := range o.kept {
+		out = append(appendCSV(out, kept(k)), ',')
+	}
+	out = strconv.AppendInt(append(strconv.AppendInt(out, int64(row+1), 10), ','), int64(at.fold+1), 10)
+	fold, a := &o.cv.Folds[at.fold], o.answers[at.fold]
+	if a.labels != nil {
+		out = append(append(out, ','), a.labels[fold.Outcomes.Class[at.i]]...)
+	}
+	for _, actual := range fold.Outcomes.Actual {
+		out = appendValue(append(out, ','), actual[at.i])
+	}
+	width := a.model.Outputs()
+	return a.appendAnswer(out, fold.Outputs[int(at.i)*width:][:width])
 }
 
 // appendValue writes a number of a table with no more digits than its cell holds.
