@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"nnc/internal/config"
+	"nnc/internal/engine"
+	"nnc/internal/onnx"
+	"nnc/internal/persist"
+)
+
+func (a *app) newExportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "export",
+		Short: "Write a model as ONNX, to serve it without nnc",
+		Long: `Write a model as one ONNX graph that takes the columns' own values and gives the answer. It has an
+[N, 1] input named after each column: doubles for numbers and for dates (Unix seconds), strings for
+categories. NaN and the empty string are missing values.`,
+		Example: `  nnc export --format onnx --output model.onnx
+  nnc export --model churn.bin --threshold 0.3 --output churn.onnx`,
+		Args: noArguments,
+	}
+	format := command.Flags().String("format", "onnx", "`name` of the format; there is only onnx")
+	output := command.Flags().StringP("output", "o", "", "write to this `path` (default: the model's, ending in .onnx)")
+	return a.withSettings(command, "", []string{"model", "positive", "threshold"}, func(ctx context.Context, job *engine.Job, _ []string) error {
+		source := job.Settings.Model
+		if !strings.EqualFold(*format, "onnx") {
+			return config.Errorf("--format must be onnx, not %q; the model file itself is in the safetensors format", *format)
+		}
+		if *output == "" {
+			*output = strings.TrimSuffix(source, filepath.Ext(source)) + ".onnx"
+		}
+		m, err := job.OpenModel()
+		if err != nil {
+			return err
+		}
+		if err := checkFileOutput(job, "output", *output, source); err != nil {
+			return err
+		}
+		file, err := onnx.Encode(m, job.Version)
+		if err != nil {
+			return err
+		}
+		return untilSignal(ctx, func(context.Context) error {
+			err := persist.Replace(*output, func(w io.Writer) error {
+				_, err := w.Write(file)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return a.terminal.Exported(m, *output, len(file))
+		})
+	})
+}

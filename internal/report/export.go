@@ -1,0 +1,17 @@
+package report
+
+import (
+	"fmt"
+
+	"nnc/internal/data"
+	"nnc/internal/model"
+)
+
+// Exported says what export wrote.
+func (t *Terminal) Exported(m *model.Model, path string, size int) error {
+	inputs := m.Names(m.Schema.Inputs)
+	if t.JSON {
+		return t.PrintJSON(map[string]any{"format": "onnx", "output": path, "bytes": size, "task": m.Task(), "inputs": inputs})
+	}
+	return t.Print(Clean(fmt.Sprintf("wrote %s: %s bytes, with %s: %s", path, grouped(size), data.Counted(len(inputs), "input"), data.ListNames(inputs))) + "\n")
+}
