@@ -97,6 +97,7 @@ def check_every_kind(nnc: str, scratch: Path) -> list[float]:
         (penguins, penguins, "perceptron --target sex"),
         (houses, houses, "train --target price,price_curved"),
         (houses, houses, "train --target price --features sqft --epochs 5"),
+        (houses, houses, "train --target price --preset plain --output-activation exp --epochs 20"),
         (houses, houses, "perceptron --target price"),
         (shop, later, f"{sales} --epochs 10"),
         (shop, later, "train --target busy --ignore sales --preset plain --epochs 10"),

@@ -223,7 +223,7 @@ func (s *search) judge(t *Trial, now standing, stage int) {
 }
 
 func (s *search) jobFor(changes map[string]string, stage, threads int) (*Job, error) {
-	all := s.course.shortcuts(stage)
+	all := s.course.shortcuts(s.settings, stage)
 	maps.Copy(all, changes)
 	settings, err := s.settings.With(all)
 	if err != nil {

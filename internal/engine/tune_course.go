@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"nnc/internal/config"
 	"nnc/internal/model"
@@ -60,12 +59,15 @@ func (j *Job) newCourse(ctx context.Context, trials *config.Settings, space []co
 }
 
 // shortcuts are the settings that make a stage cheaper than a whole fit.
-func (c *course) shortcuts(stage int) map[string]string {
-	const quickFolds = 2
-	if c.rotation == nil && stage == 0 {
-		return map[string]string{"rounds": "1", "member_folds": strconv.Itoa(quickFolds)}
+func (c *course) shortcuts(s *config.Settings, stage int) map[string]string {
+	changes := map[string]string{}
+	if stage < c.firstWhole() {
+		// One round alone would favour whatever learns fastest.
+		if changes["member_folds"] = "2"; s.Rounds > 2 && (s.IsSet("rounds") || !s.IsSet("epochs")) {
+			changes["rounds"] = "2"
+		}
 	}
-	return map[string]string{}
+	return changes
 }
 
 // firstWhole is the first stage that takes no shortcuts.

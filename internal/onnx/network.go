@@ -124,6 +124,8 @@ func (g *graph) activate(a kernel.Activation, z, shares value) value {
 		return g.op("Mul", z, g.op("Sigmoid", z))
 	case network.Learned:
 		return g.op("Add", z, g.op("Mul", shares, g.op("Sub", g.activate(kernel.SiLU, z, ""), z)))
+	case network.Exp:
+		return g.op("Exp", g.op("Min", z, scalar[float32](g, 30)))
 	case network.Softmax:
 		return g.op("Softmax", z)
 	case network.Threshold:
