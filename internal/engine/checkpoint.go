@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"nnc/internal/data"
+	"nnc/internal/model"
 	"nnc/internal/persist"
 	"nnc/internal/train"
 )
@@ -24,10 +26,7 @@ import (
 // each trainer put back where it was.
 func (j *Job) runTrainer(ctx context.Context, number int, trainer *train.Trainer, observe func(train.Progress)) error {
 	id := runID{j.refitting, number}
-	var watch *stopwatch
-	if j.checkpoint != nil {
-		watch = j.checkpoint.begin(id, trainer)
-	}
+	watched := j.checkpoint.begin(id, trainer)
 	j.history.add(id, trainer.State().History...)
 	err := trainer.Run(ctx, func(p train.Progress) {
 		if p.EpochDone {
@@ -35,17 +34,28 @@ func (j *Job) runTrainer(ctx context.Context, number int, trainer *train.Trainer
 		} else {
 			j.history.add(id)
 		}
-		if watch != nil {
-			j.checkpoint.offer(watch)
-		}
+		j.checkpoint.offer(watched)
 		if observe != nil {
 			observe(p)
 		}
 	})
-	if watch != nil {
-		j.checkpoint.end(watch, err)
-	}
+	j.checkpoint.end(watched, err)
 	return err
+}
+
+// fitPlan runs a plan's fit, in what earlier attempts have left of the time limit.
+func (j *Job) fitPlan(ctx context.Context, p *plan, sides data.Sides) (*model.Model, *Run, error) {
+	if c, s := j.checkpoint, j.Settings; c != nil {
+		if c.spent = &c.file.FitTime; j.refitting {
+			c.spent = &c.file.RefitTime
+		}
+		if limit := s.TimeLimit; limit > 0 {
+			s.TimeLimit = max(1, limit-*c.spent)
+			defer func() { s.TimeLimit = limit }()
+		}
+		c.fitStarted = time.Now().Add(-*c.spent)
+	}
+	return p.fit(ctx, p.dataset, sides)
 }
 
 // A runID names one trainer's run within a job.
@@ -56,8 +66,9 @@ type runID struct {
 
 // A checkpointFile is the contents of <model>.ckpt.
 type checkpointFile struct {
-	Facts []fact
-	Runs  []savedRun
+	Facts              []fact
+	FitTime, RefitTime time.Duration
+	Runs               []savedRun
 }
 
 // A fact is something that decides the course of training.
@@ -65,60 +76,55 @@ type fact struct{ Name, Value string }
 
 type savedRun struct {
 	ID    runID
-	Spent time.Duration
 	State train.State
 }
 
 // A checkpoint collects the states of a job's trainers. Time is divided into rounds: in each, every
 // running trainer hands in a copy of its state, and the last to do so writes the file.
+// The methods that trainers call do nothing on nil.
 type checkpoint struct {
-	model    string
-	facts    []fact
-	started  time.Time
-	interval time.Duration
+	model      string
+	started    time.Time
+	interval   time.Duration
+	fitStarted time.Time // as if it had never been stopped
 
 	lock    sync.Mutex
-	runs    map[runID]savedRun
-	running map[*stopwatch]bool
+	file    checkpointFile
+	spent   *time.Duration // the file's time of this fit
+	running map[*watch]bool
 	written int   // the last round
 	failure error // of the first write that failed
 }
 
-// A stopwatch follows one running trainer.
-type stopwatch struct {
+// A watch follows one running trainer.
+type watch struct {
 	id      runID
 	trainer *train.Trainer
-	started time.Time // as if it had never been stopped
-	round   int       // of its last copy
+	round   int // of its last copy
 }
 
 // openCheckpoint gives nil if the model is not a file.
-func (j *Job) openCheckpoint(model string, p *plan, dataHash string) *checkpoint {
-	path := persist.CheckpointPath(model)
+func (j *Job) openCheckpoint(modelPath string, p *plan, dataHash string) *checkpoint {
+	path := persist.CheckpointPath(modelPath)
 	if path == "" {
 		return nil
 	}
-	c := &checkpoint{
-		model: model, facts: j.facts(p, dataHash), started: time.Now(), interval: j.Settings.CheckpointInterval,
-		runs: map[runID]savedRun{}, running: map[*stopwatch]bool{},
-	}
+	c := &checkpoint{model: modelPath, started: time.Now(), interval: j.Settings.CheckpointInterval, running: map[*watch]bool{}}
+	c.file.Facts = j.facts(p, dataHash)
 	if !j.Settings.Resume {
 		return c
 	}
 	var saved checkpointFile
-	switch err := persist.LoadCheckpoint(model, &saved); {
+	switch err := persist.LoadCheckpoint(modelPath, &saved); {
 	case errors.Is(err, fs.ErrNotExist):
 		j.Reporter.Notef("starting afresh, as there is no checkpoint %s", path)
 	case err != nil:
 		j.Reporter.Notef("starting afresh, as the checkpoint %s cannot be used: %v", path, err)
-	case !slices.Equal(saved.Facts, c.facts):
-		j.Reporter.Notef("starting afresh, as the checkpoint %s is from another run: %s", path, describeChanges(saved.Facts, c.facts))
+	case !slices.Equal(saved.Facts, c.file.Facts):
+		j.Reporter.Notef("starting afresh, as the checkpoint %s is from another run: %s", path, describeChanges(saved.Facts, c.file.Facts))
 	default:
-		var spent time.Duration
-		for _, run := range saved.Runs {
-			c.runs[run.ID], spent = run, spent+run.Spent
-		}
-		j.Reporter.Notef("resuming from %s, which holds %.1fs of training", path, spent.Seconds())
+		c.file = saved
+		j.Reporter.Notef("resuming from %s, which holds %.1fs of training", path, (saved.FitTime + saved.RefitTime).Seconds())
 	}
 	return c
 }
@@ -172,46 +178,61 @@ func (c *checkpoint) round() int {
 	return int(time.Since(c.started) / c.interval)
 }
 
+func (c *checkpoint) find(id runID) int {
+	return slices.IndexFunc(c.file.Runs, func(run savedRun) bool { return run.ID == id })
+}
+
+func (c *checkpoint) keep(id runID, state *train.State) {
+	if at := c.find(id); at >= 0 {
+		c.file.Runs[at].State = *state
+	} else {
+		c.file.Runs = append(c.file.Runs, savedRun{id, *state})
+	}
+	*c.spent = time.Since(c.fitStarted)
+}
+
 // begin puts a trainer back where the checkpoint has it.
-func (c *checkpoint) begin(id runID, trainer *train.Trainer) *stopwatch {
+func (c *checkpoint) begin(id runID, trainer *train.Trainer) *watch {
+	if c == nil {
+		return nil
+	}
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	run, found := c.runs[id]
-	if found {
-		trainer.Restore(&run.State)
-		if trainer.TimeLimit > 0 {
-			trainer.TimeLimit = max(1, trainer.TimeLimit-run.Spent)
-		}
+	if at := c.find(id); at >= 0 {
+		trainer.Restore(&c.file.Runs[at].State)
 	}
-	w := &stopwatch{id, trainer, time.Now().Add(-run.Spent), c.round()}
+	w := &watch{id, trainer, c.round()}
 	c.running[w] = true
 	return w
 }
 
 // offer is called while the trainer's state is whole.
-func (c *checkpoint) offer(w *stopwatch) {
-	round := c.round()
-	if round == w.round {
+func (c *checkpoint) offer(w *watch) {
+	if c == nil || c.round() == w.round {
 		return
 	}
 	state := w.trainer.State().Clone()
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.runs[w.id], w.round = savedRun{w.id, time.Since(w.started), *state}, round
+	c.keep(w.id, state)
+	w.round = c.round()
 	c.writeIfDue()
 }
 
 // end takes the state in which a trainer finished or was stopped.
-func (c *checkpoint) end(w *stopwatch, err error) {
+func (c *checkpoint) end(w *watch, err error) {
+	if c == nil {
+		return
+	}
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	delete(c.running, w)
 	switch _, diverged := errors.AsType[*train.DivergedError](err); {
 	case err == nil:
-		c.runs[w.id] = savedRun{w.id, time.Since(w.started), *w.trainer.State().Clone()}
+		c.keep(w.id, w.trainer.State().Clone())
 		c.writeIfDue()
 	case !diverged: // nothing touches the state again, and there is no time to copy it
-		c.runs[w.id] = savedRun{w.id, time.Since(w.started), *w.trainer.State()}
+		c.keep(w.id, w.trainer.State())
 	}
 }
 
@@ -227,9 +248,7 @@ func (c *checkpoint) writeIfDue() {
 }
 
 // write needs the lock, or no trainer to be running.
-func (c *checkpoint) write() error {
-	return persist.SaveCheckpoint(c.model, &checkpointFile{c.facts, slices.Collect(maps.Values(c.runs))})
-}
+func (c *checkpoint) write() error { return persist.SaveCheckpoint(c.model, &c.file) }
 
 // closeCheckpoint removes the checkpoint of a job that has come to its end, be that a model, a failed
 // gate or divergence. It writes that of a job which was stopped, and leaves that of one which failed otherwise.
@@ -245,7 +264,7 @@ func (j *Job) closeCheckpoint(ctx context.Context, outcome error) {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			j.Reporter.Warnf("%v", err)
 		}
-	case ctx.Err() != nil && len(c.runs) > 0:
+	case ctx.Err() != nil && len(c.file.Runs) > 0:
 		if c.failure = c.write(); c.failure == nil {
 			j.Reporter.Notef("wrote %s; the same command with --resume goes on from it", path)
 		}

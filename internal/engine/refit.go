@@ -33,7 +33,7 @@ func (j *Job) refit(ctx context.Context, p *plan, open *config.Settings, judged 
 	}
 	d := p.dataset
 	j.Reporter.Notef("refitting on all %s", data.Counted(len(d.Rows), "row"))
-	m, _, err := p.fit(ctx, d, data.Sides{Train: d.Rows})
+	m, _, err := j.fitPlan(ctx, p, data.Sides{Train: d.Rows})
 	if err != nil {
 		return nil, err
 	}

@@ -203,7 +203,7 @@ func (j *Job) holdOut(ctx context.Context, p *plan, e *exam) (test *testRows, er
 // fitAndJudge completes the result, and returns the model to save.
 func (j *Job) fitAndJudge(ctx context.Context, r *Result, p *plan, test *testRows, e *exam) (m *model.Model, err error) {
 	s, open, start := j.Settings, j.Settings.Clone(), time.Now()
-	if m, r.Run, err = p.fit(ctx, p.dataset, p.sides); err != nil {
+	if m, r.Run, err = j.fitPlan(ctx, p, p.sides); err != nil {
 		return nil, err
 	}
 	r.Seconds.Train = time.Since(start).Seconds()
