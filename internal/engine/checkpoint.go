@@ -79,7 +79,7 @@ type savedRun struct {
 	State train.State
 }
 
-// A checkpoint collects the states of a job's trainers. Time is divided into rounds: in each, every
+// A checkpoint collects the states of a job's trainers. Time is divided into periods: in each, every
 // running trainer hands in a copy of its state, and the last to do so writes the file.
 // The methods that trainers call do nothing on nil.
 type checkpoint struct {
@@ -92,30 +92,44 @@ type checkpoint struct {
 	file    checkpointFile
 	spent   *time.Duration // the file's time of this fit
 	running map[*watch]bool
-	written int   // the last round
-	failure error // of the first write that failed
+	written int   // the last period
+	unsaved bool  // file has changed since
+	stopped bool  // by a signal: write as soon as no trainer is running
+	failure error // of the last write
 }
 
 // A watch follows one running trainer.
 type watch struct {
 	id      runID
 	trainer *train.Trainer
-	round   int // of its last copy
+	period  int // of its last copy
 }
 
 // openCheckpoint gives nil if the model is not a file.
-func (j *Job) openCheckpoint(modelPath string, p *plan, dataHash string) *checkpoint {
-	path := persist.CheckpointPath(modelPath)
-	if path == "" {
+func (j *Job) openCheckpoint(ctx context.Context, modelPath string, p *plan, dataHash string) *checkpoint {
+	if persist.CheckpointPath(modelPath) == "" {
 		return nil
 	}
 	c := &checkpoint{model: modelPath, started: time.Now(), interval: j.Settings.CheckpointInterval, running: map[*watch]bool{}}
 	c.file.Facts = j.facts(p, dataHash)
-	if !j.Settings.Resume {
-		return c
+	if j.Settings.Resume {
+		j.resume(c)
 	}
+	// Between trainers the job may be slow to notice a signal, so this does not wait for it.
+	context.AfterFunc(ctx, func() {
+		c.lock.Lock()
+		defer c.lock.Unlock()
+		c.stopped = true
+		c.writeIfDue()
+	})
+	return c
+}
+
+// resume takes over the saved checkpoint, or says why not.
+func (j *Job) resume(c *checkpoint) {
 	var saved checkpointFile
-	switch err := persist.LoadCheckpoint(modelPath, &saved); {
+	path := persist.CheckpointPath(c.model)
+	switch err := persist.LoadCheckpoint(c.model, &saved); {
 	case errors.Is(err, fs.ErrNotExist):
 		j.Reporter.Notef("starting afresh, as there is no checkpoint %s", path)
 	case err != nil:
@@ -126,7 +140,6 @@ func (j *Job) openCheckpoint(modelPath string, p *plan, dataHash string) *checkp
 		c.file = saved
 		j.Reporter.Notef("resuming from %s, which holds %.1fs of training", path, (saved.FitTime + saved.RefitTime).Seconds())
 	}
-	return c
 }
 
 // The facts that are hashes. The last follows from the others as a rule.
@@ -171,7 +184,7 @@ func describeChanges(before, now []fact) string {
 	return cmp.Or(strings.Join(changes, "; "), "the "+factSplit+" has changed")
 }
 
-func (c *checkpoint) round() int {
+func (c *checkpoint) period() int {
 	if c.interval == 0 {
 		return 0
 	}
@@ -188,7 +201,7 @@ func (c *checkpoint) keep(id runID, state *train.State) {
 	} else {
 		c.file.Runs = append(c.file.Runs, savedRun{id, *state})
 	}
-	*c.spent = time.Since(c.fitStarted)
+	*c.spent, c.unsaved = time.Since(c.fitStarted), true
 }
 
 // begin puts a trainer back where the checkpoint has it.
@@ -201,21 +214,21 @@ func (c *checkpoint) begin(id runID, trainer *train.Trainer) *watch {
 	if at := c.find(id); at >= 0 {
 		trainer.Restore(&c.file.Runs[at].State)
 	}
-	w := &watch{id, trainer, c.round()}
+	w := &watch{id, trainer, c.period()}
 	c.running[w] = true
 	return w
 }
 
 // offer is called while the trainer's state is whole.
 func (c *checkpoint) offer(w *watch) {
-	if c == nil || c.round() == w.round {
+	if c == nil || c.period() == w.period {
 		return
 	}
 	state := w.trainer.State().Clone()
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.keep(w.id, state)
-	w.round = c.round()
+	w.period = c.period()
 	c.writeIfDue()
 }
 
@@ -230,25 +243,26 @@ func (c *checkpoint) end(w *watch, err error) {
 	switch _, diverged := errors.AsType[*train.DivergedError](err); {
 	case err == nil:
 		c.keep(w.id, w.trainer.State().Clone())
-		c.writeIfDue()
 	case !diverged: // nothing touches the state again, and there is no time to copy it
 		c.keep(w.id, w.trainer.State())
 	}
+	c.writeIfDue()
 }
 
 func (c *checkpoint) writeIfDue() {
-	round := c.round()
+	period := c.period()
 	for w := range c.running {
-		round = min(round, w.round)
+		period = min(period, w.period)
 	}
-	if round > c.written {
-		c.written = round
-		c.failure = cmp.Or(c.failure, c.write())
+	due := period > c.written
+	if c.stopped {
+		due = len(c.running) == 0
+	}
+	if due && c.unsaved {
+		c.written, c.unsaved = period, false
+		c.failure = persist.SaveCheckpoint(c.model, &c.file)
 	}
 }
-
-// write needs the lock, or no trainer to be running.
-func (c *checkpoint) write() error { return persist.SaveCheckpoint(c.model, &c.file) }
 
 // closeCheckpoint removes the checkpoint of a job that has come to its end, be that a model, a failed
 // gate or divergence. It writes that of a job which was stopped, and leaves that of one which failed otherwise.
@@ -257,6 +271,8 @@ func (j *Job) closeCheckpoint(ctx context.Context, outcome error) {
 	if j.checkpoint = nil; c == nil {
 		return
 	}
+	c.lock.Lock()
+	defer c.lock.Unlock()
 	path := persist.CheckpointPath(c.model)
 	_, diverged := errors.AsType[*train.DivergedError](outcome)
 	switch {
@@ -265,11 +281,12 @@ func (j *Job) closeCheckpoint(ctx context.Context, outcome error) {
 			j.Reporter.Warnf("%v", err)
 		}
 	case ctx.Err() != nil && len(c.file.Runs) > 0:
-		if c.failure = c.write(); c.failure == nil {
+		c.stopped = true
+		if c.writeIfDue(); c.failure == nil {
 			j.Reporter.Notef("wrote %s; the same command with --resume goes on from it", path)
 		}
 	}
-	if c.failure != nil {
+	if c.unsaved = false; c.failure != nil { // a late signal now finds nothing to write
 		j.Reporter.Warnf("a checkpoint was lost: %v", c.failure)
 	}
 }

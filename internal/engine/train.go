@@ -134,7 +134,7 @@ func (j *Job) run(ctx context.Context, path string, makePlan func() (*plan, erro
 		return nil, err
 	}
 	if j.resumable {
-		j.checkpoint = j.openCheckpoint(path, p, r.DataHash)
+		j.checkpoint = j.openCheckpoint(ctx, path, p, r.DataHash)
 		defer func() { j.closeCheckpoint(ctx, err) }()
 	}
 	final, err := j.fitAndJudge(ctx, r, p, test, exam)

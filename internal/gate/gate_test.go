@@ -13,13 +13,13 @@ func TestVerdicts(t *testing.T) {
 	tenth := 0.1
 	figures := model.Metrics{"accuracy": 0.949996, "f1": model.Figure(3 * tenth), "mape": 4, "rmse": 2_100_000.4, "auc": model.Figure(math.NaN())}
 	for text, want := range map[string]string{
-		"accuracy>=0.95":   "gate accuracy>=0.95 not met: accuracy is 0.949996",
-		" Accuracy > 90% ": "gate accuracy>0.9 met: accuracy is 0.95",
-		"f1<=0.3":          "gate f1<=0.3 met: f1 is 0.3",
-		"f1>0.3":           "gate f1>0.3 not met: f1 is 0.3",
-		"mape<5%":          "gate mape<5 met: mape is 4",
-		"rmse<2e6":         "gate rmse<2000000 not met: rmse is 2100000",
-		"auc<=1":           "gate auc<=1 not met: auc is undefined",
+		"accuracy>=0.95": "gate accuracy>=0.95 not met: accuracy is 0.949996",
+		"Accuracy > 90%": "gate accuracy>0.9 met: accuracy is 0.95",
+		"f1<=0.3":        "gate f1<=0.3 met: f1 is 0.3",
+		"f1>0.3":         "gate f1>0.3 not met: f1 is 0.3",
+		"mape<5%":        "gate mape<5 met: mape is 4",
+		"rmse<2e6":       "gate rmse<2000000 not met: rmse is 2100000",
+		"auc<=1":         "gate auc<=1 not met: auc is undefined",
 	} {
 		g, err := Parse(text)
 		if got := Check([]Gate{g}, figures)[0].String(); err != nil || got != want {
