@@ -88,7 +88,7 @@ func TestWithKeepsThePresetAndTakesItsDefaults(t *testing.T) {
 	if s, _ := Defaults(Auto).With(map[string]string{"hidden": "8"}); s.Preset != Auto || !s.IsSet("preset") {
 		t.Errorf("naming hidden made the preset %s", s.Preset)
 	}
-	if s, _ := Defaults(Auto).With(map[string]string{"preset": Classic}); s.Network.Scaling != "max" || len(s.Members) > 0 {
+	if s, _ := Defaults(Auto).With(map[string]string{"preset": Classic}); s.Scaling != "max" || len(s.Members) > 0 {
 		t.Errorf("classic kept %+v", s.Network)
 	}
 }

@@ -72,7 +72,7 @@ func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, keep []string
 	err = crew.each(ctx, s.Folds, j.fitsAtOnce(), func(ctx context.Context, number, threads int) error {
 		var done float64
 		job := crew.member(s, threads, func(fraction float64) {
-			progress, done = progress+fraction-done, fraction
+			progress, done = progress+max(fraction-done, 0), max(fraction, done)
 			watch(progress/float64(s.Folds), fmt.Sprintf("fold %d/%d", min(int(progress)+1, s.Folds), s.Folds))
 		})
 		fitted, judged := rounds.round(number)

@@ -51,7 +51,6 @@ func (j *Job) Tune(ctx context.Context, o TuneOptions) (*Tuning, error) {
 	if err != nil {
 		return nil, err
 	}
-	mayTryBest := space == nil && j.Settings.Preset == config.Auto && !j.Settings.IsSet("preset") && s.count > 1
 	if err := s.prepare(ctx, space); err != nil {
 		return nil, err
 	}
@@ -61,11 +60,11 @@ func (j *Job) Tune(ctx context.Context, o TuneOptions) (*Tuning, error) {
 		timed, cancel = context.WithDeadline(ctx, s.start.Add(s.limit))
 		defer cancel()
 	}
-	if err := s.run(timed, space, mayTryBest); err != nil && (ctx.Err() != nil || timed.Err() == nil) {
+	if err := s.run(timed, space); err != nil && (ctx.Err() != nil || timed.Err() == nil) {
 		return nil, err
 	}
 	s.tuning.Seconds = time.Since(s.start).Seconds()
-	return s.tuning, s.tuning.decide(j.Reporter)
+	return s.tuning, s.tuning.decide(j.Reporter, s.Shards == 1)
 }
 
 func (s *search) prepare(ctx context.Context, space []config.Dimension) (err error) {
@@ -86,51 +85,41 @@ func (s *search) prepare(ctx context.Context, space []config.Dimension) (err err
 	return nil
 }
 
-// run tries the untuned settings, then this shard's share of the others, and last the leader under preset best.
-func (s *search) run(ctx context.Context, space []config.Dimension, mayTryBest bool) error {
-	// That many times the work of auto; it is the surest gain there is, so time is kept for it.
-	const bestCosts = 4.5
+// run tries the untuned settings, and then this shard's share of the others.
+func (s *search) run(ctx context.Context, space []config.Dimension) error {
+	const bestCosts = 4 // about that many fits of auto
 	completed, err := s.tryUntuned(ctx)
 	if err != nil {
 		return err
 	}
-	var fullFit, reserve time.Duration
-	for _, took := range s.took {
-		fullFit += took
-	}
-	if reserve = time.Duration(bestCosts * float64(fullFit)); !mayTryBest || s.limit > 0 && reserve > s.left() {
-		reserve, mayTryBest = 0, false
-	}
-	drawn := s.count - 1
-	if mayTryBest {
-		drawn--
+	var wholeFit time.Duration
+	for _, took := range s.took[s.course.firstWhole():] {
+		wholeFit += took
 	}
 	candidates := newCandidates(space, s.settings, completed, s.untuned == nil)
-	searching, stop := context.WithCancel(ctx)
-	defer stop()
-	if s.limit > 0 {
-		defer time.AfterFunc(s.left()-reserve, stop).Stop()
+	// More work is the surest gain there is, so it comes first. A shortened fit would say nothing of it.
+	tryBest := space == nil && s.settings.Preset == config.Auto && !s.job.Settings.IsSet("preset")
+	if tryBest {
+		candidates.list = append(candidates.list, map[string]string{"preset": config.Best})
 	}
-	err = s.each(searching, (drawn+s.Shards-s.Shard)/s.Shards, s.job.fitsAtOnce(), func(ctx context.Context, task, threads int) error {
-		number := task*s.Shards + s.Shard - 1
+	return s.each(ctx, (s.count-1+s.Shards-s.Shard)/s.Shards, s.job.fitsAtOnce(), func(ctx context.Context, task, threads int) error {
+		number, stage := task*s.Shards+s.Shard-1, 0
 		var changes map[string]string
-		if s.alone(func() { changes = candidates.at(number) }); changes == nil {
+		if s.alone(func() { changes = candidates.at(number) }); changes == nil || !s.hasTimeFor(wholeFit/2) {
 			return errEnough
 		}
-		return s.try(ctx, number+2, changes, 0, threads)
+		if tryBest && number == 0 {
+			if stage = s.course.firstWhole(); !s.hasTimeFor(bestCosts * wholeFit) {
+				return nil
+			}
+		}
+		return s.try(ctx, number+2, changes, stage, threads)
 	})
-	if err != nil && searching.Err() == nil || !mayTryBest {
-		return err
-	}
-	changes, number := map[string]string{"preset": config.Best}, s.count-1
-	if s.limit > 0 {
-		number = slices.MaxFunc(s.tuning.Trials, func(a, b *Trial) int { return a.Number - b.Number }).Number
-	}
-	maps.Copy(changes, s.tuning.leader().changes)
-	return s.try(ctx, number+1, changes, s.course.firstWhole(), s.job.Threads)
 }
 
-func (s *search) left() time.Duration { return s.limit - time.Since(s.start) }
+func (s *search) hasTimeFor(work time.Duration) bool {
+	return s.limit == 0 || time.Since(s.start)+work < s.limit
+}
 
 // tryUntuned sets the mark for every stage, and returns the settings as a fit completed them.
 func (s *search) tryUntuned(ctx context.Context) (completed *config.Settings, err error) {
@@ -172,7 +161,7 @@ func (s *search) try(ctx context.Context, number int, changes map[string]string,
 		return err
 	}
 	c, start := s.course, time.Now()
-	t := &Trial{Number: number, Settings: changed.Values(slices.Collect(maps.Keys(changes))...), Score: undefined, Gain: undefined, Noise: undefined, changes: changes}
+	t := &Trial{Number: number, Settings: changed.Values(slices.Collect(maps.Keys(changes))...), Score: undefined, Gain: undefined, Noise: undefined}
 	var outcomes []*model.Outcomes
 	for t.Status = Finished; stage < c.stages && t.Status == Finished; stage++ {
 		job, err := s.jobFor(changes, stage, threads)

@@ -41,8 +41,6 @@ type Trial struct {
 	Gain     model.Figure   `json:"gain"`  // on the untuned settings, in the last stage that it reached
 	Noise    model.Figure   `json:"noise"` // the standard error of the gain
 	Seconds  float64        `json:"seconds"`
-
-	changes map[string]string
 }
 
 // A Status is how a trial ended.
@@ -98,14 +96,13 @@ func (t *Tuning) leader() *Trial {
 	return untuned
 }
 
-// decide names the winner.
-func (t *Tuning) decide(r Reporter) error {
+// decide names the winner. Unless it is final, other shards may yet bring what this one lacks.
+func (t *Tuning) decide(r Reporter, final bool) error {
 	winner := t.leader()
 	t.Winner, t.Config = winner.Number, maps.Clone(t.Untuned)
 	maps.Copy(t.Config, winner.Settings)
 	switch {
-	case len(t.Shards) < t.Of:
-	case winner.Status == Diverged:
+	case winner.Status == Diverged && final:
 		return errors.New("no trial finished, and the untuned settings diverged; try a lower learning_rate")
 	case winner.Status == Unfinished:
 		r.Warnf("time ran out before the untuned settings had been scored, so nothing else was tried; raise time_limit")
@@ -141,28 +138,18 @@ func (j *Job) Merge(paths []string) (*Tuning, error) {
 	if slices.Sort(all.Shards); len(all.Shards) < all.Of {
 		j.Reporter.Warnf("only %d of the %d shards are here, so some trials are missing", len(all.Shards), all.Of)
 	}
-	of := all.Of
-	all.Of = len(all.Shards) // no more will come
-	err := all.decide(j.Reporter)
-	all.Of = of
-	return all, err
+	return all, all.decide(j.Reporter, true)
 }
 
-// absorb adds another shard's trials. Each shard has its own run of the untuned settings, and its own
-// number for a last trial under preset best, which may be another's too.
+// absorb adds another shard's trials. Of the untuned settings, which every shard runs, one run is enough.
 func (t *Tuning) absorb(other *Tuning) {
 	t.Shards, t.Seconds = append(t.Shards, other.Shards...), max(t.Seconds, other.Seconds)
 	for _, trial := range other.Trials {
-		same := slices.IndexFunc(t.Trials, func(old *Trial) bool { return fmt.Sprint(old.Settings) == fmt.Sprint(trial.Settings) })
-		if same < 0 {
+		if trial.Number != 1 {
 			t.Trials = append(t.Trials, trial)
-		} else if t.Trials[same].Status == Unfinished {
-			t.Trials[same] = trial
+		} else if untuned := t.Trial(1); untuned.Status == Unfinished {
+			*untuned = *trial
 		}
-	}
-	slices.SortStableFunc(t.Trials, func(a, b *Trial) int { return a.Number - b.Number })
-	for i := 1; i < len(t.Trials); i++ {
-		t.Trials[i].Number = max(t.Trials[i].Number, t.Trials[i-1].Number+1)
 	}
 }
 

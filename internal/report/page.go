@@ -93,7 +93,7 @@ func (p *Page) Write(w io.Writer) error {
 	o, m := p.Outcomes, p.Outcomes.Model()
 	v := pageView{
 		Title: shorten(strings.Join(m.TargetNames(), ", "), 200), Subtitle: p.subtitle(), Lead: p.lead(), Warnings: p.Warnings,
-		Legend: legend(m), Importances: p.importances(), Learning: learningChart(p.history), Version: p.Version,
+		Legend: legend(m), Importances: p.importances(), Learning: learningChart(p.history, len(m.Members) > 1), Version: p.Version,
 		Model: describeShape(m), Settings: settingsInForce(m),
 	}
 	for _, verdict := range p.ruling.Gates {

@@ -121,7 +121,7 @@ func wilsonInterval(share, rows float64) (low, high float64) {
 	return (center - reach) / (1 + z*z/rows), (center + reach) / (1 + z*z/rows)
 }
 
-func learningChart(history []train.Epoch) *chart {
+func learningChart(history []train.Epoch, ensemble bool) *chart {
 	var training, validation []model.Point
 	add := func(points *[]model.Point, epoch int, loss float64) {
 		if model.Figure(loss).Defined() {
@@ -138,6 +138,9 @@ func learningChart(history []train.Epoch) *chart {
 	caption := "The loss on the training rows as they were met."
 	if validation != nil {
 		caption = "Where the validation loss turns upward, further training only learns the training rows by heart."
+	}
+	if ensemble {
+		caption += " These are means over the networks that count most, and each kept its best epoch."
 	}
 	low, high := bounds(slices.Concat(training, validation))
 	c := newChart("Learning curve", caption, "epoch", "loss (logarithmic)", low, high)
