@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -77,7 +78,9 @@ func (j *Job) CrossValidate(ctx context.Context, keepOutputs bool, keep []string
 		})
 		fitted, judged := rounds.round(number)
 		fold, err := job.judgeFold(ctx, d, fitted, judged, keepOutputs)
-		if err != nil {
+		if errors.As(err, new(config.Error)) {
+			return err
+		} else if err != nil {
 			return fmt.Errorf("%w (in fold %d)", err, number+1)
 		}
 		crew.alone(func() { cv.Folds[number], progress = fold, progress+1-done })
