@@ -18,28 +18,29 @@ type Network struct {
 
 // Training is how the weights are found.
 type Training struct {
-	Optimizer     string        `key:"optimizer" default:"adam" classic:"sgd" perceptron:"sgd" choices:"sgd momentum rmsprop adam" help:"update rule"`
-	LearningRate  float64       `key:"learning_rate" classic:"0.01" range:"(0,)" help:"size of a step (default: suited to the optimizer)"`
-	Schedule      string        `key:"schedule" default:"cosine" classic:"constant" perceptron:"constant" choices:"constant cosine" help:"how the learning rate changes over the run"`
-	Warmup        float64       `key:"warmup" default:"0.03" plain:"0" classic:"0" perceptron:"0" range:"[0,1]" help:"share of the steps over which the learning rate rises from 0"`
-	ScaleRates    bool          `key:"scale_rates" default:"true" plain:"false" classic:"false" perceptron:"false" help:"give a layer of n inputs the learning rate times the root of 128/n, and embeddings rates of their own"`
-	Averaging     float64       `key:"averaging" default:"0.04" plain:"0" classic:"0" perceptron:"0" range:"[0,1]" help:"share of the steps that the weights are averaged over; 0 is none"`
-	Rounds        int           `key:"rounds" default:"4" best:"5" range:"[1,10]" help:"most times that an ensemble's members train, going on while it pays; 1 when epochs is given"`
-	RoundGain     float64       `key:"round_gain" default:"0.007" best:"0.002" range:"[0,1]" help:"share of the loss that a round must promise to gain, for the work of a first round"`
-	Epochs        int           `key:"epochs" classic:"1000" range:"[0,)" help:"passes over the training rows; 0 saves the untrained network (default: suited to the number of rows)"`
-	BatchSize     int           `key:"batch_size" classic:"1" range:"[1,)" help:"rows in a step; 1 trains row by row (default: suited to the number of rows)"`
-	Shuffle       bool          `key:"shuffle" default:"true" help:"visit the rows in a new order each epoch"`
-	MomentumDecay float64       `key:"momentum_decay" default:"0.9" range:"[0,1)" help:"how much of the mean gradient momentum and adam keep each step"`
-	ScalingDecay  float64       `key:"scaling_decay" default:"0.95" plain:"0.999" perceptron:"0.999" classic:"0.99" range:"[0,1)" help:"how much of the mean squared gradient rmsprop and adam keep each step"`
-	WeightDecay   float64       `key:"weight_decay" default:"0.2" plain:"0.01" classic:"0" perceptron:"0" range:"[0,)" help:"each step shrinks the weights by this times the learning rate"`
-	Dropout       float64       `key:"dropout" plain:"0" classic:"0" range:"[0,1)" help:"share of the hidden units switched off for each training row (default: suited to the task)"`
-	MaxNorm       float64       `key:"max_norm" default:"0" range:"[0,)" help:"greatest length of a neuron's incoming weights; 0 is no limit"`
-	Clip          float64       `key:"clip" default:"0" range:"[0,)" help:"greatest size of a hidden neuron's error term; 0 is no limit"`
-	Patience      int           `key:"patience" classic:"0" range:"[0,)" help:"stop after this many epochs without a gain and keep the best; 0 never stops early (default: suited to the number of epochs)"`
-	MinDelta      float64       `key:"min_delta" default:"0" range:"[0,)" help:"least fall in the loss that counts as a gain"`
-	MinEpochs     int           `key:"min_epochs" default:"0" range:"[0,)" help:"never stop early before this epoch"`
-	TimeLimit     time.Duration `key:"time_limit" default:"0" range:"[0,)" help:"stop training after this long, such as 90s or 5m; 0 is no limit"`
-	ClassWeight   string        `key:"class_weight" default:"none" choices:"none balanced" help:"balanced makes every class count the same in training, however rare"`
-	Weight        string        `key:"weight" as:"columns" help:"column that says how much each row counts in training"`
-	Seed          uint64        `key:"seed" default:"1" range:"[0,)" help:"seed of the starting weights, the row order and dropout; never of the split"`
+	Optimizer      string        `key:"optimizer" default:"adam" classic:"sgd" perceptron:"sgd" choices:"sgd momentum rmsprop adam" help:"update rule"`
+	LearningRate   float64       `key:"learning_rate" classic:"0.01" range:"(0,)" help:"size of a step (default: suited to the optimizer)"`
+	Schedule       string        `key:"schedule" default:"cosine" classic:"constant" perceptron:"constant" choices:"constant cosine" help:"how the learning rate changes over the run"`
+	Warmup         float64       `key:"warmup" default:"0.03" plain:"0" classic:"0" perceptron:"0" range:"[0,1]" help:"share of the steps over which the learning rate rises from 0"`
+	ScaleRates     bool          `key:"scale_rates" default:"true" plain:"false" classic:"false" perceptron:"false" help:"give a layer of n inputs the learning rate times the root of 128/n, and embeddings rates of their own"`
+	Averaging      float64       `key:"averaging" default:"0.04" plain:"0" classic:"0" perceptron:"0" range:"[0,1]" help:"share of the steps that the weights are averaged over; 0 is none"`
+	Rounds         int           `key:"rounds" default:"4" best:"5" range:"[1,10]" help:"most times that an ensemble's members train, going on while it pays; 1 when epochs is given"`
+	RoundGain      float64       `key:"round_gain" default:"0.007" best:"0.002" range:"[0,1]" help:"share of the loss that a round must promise to gain, for the work of a first round"`
+	Epochs         int           `key:"epochs" classic:"1000" range:"[0,)" help:"passes over the training rows; 0 saves the untrained network (default: suited to the number of rows)"`
+	BatchSize      int           `key:"batch_size" classic:"1" range:"[1,)" help:"rows in a step; 1 trains row by row (default: suited to the number of rows)"`
+	Shuffle        bool          `key:"shuffle" default:"true" help:"visit the rows in a new order each epoch"`
+	MomentumDecay  float64       `key:"momentum_decay" default:"0.9" range:"[0,1)" help:"how much of the mean gradient momentum and adam keep each step"`
+	ScalingDecay   float64       `key:"scaling_decay" default:"0.95" plain:"0.999" perceptron:"0.999" classic:"0.99" range:"[0,1)" help:"how much of the mean squared gradient rmsprop and adam keep each step"`
+	WeightDecay    float64       `key:"weight_decay" default:"0.2" plain:"0.01" classic:"0" perceptron:"0" range:"[0,)" help:"each step shrinks the weights by this times the learning rate"`
+	Dropout        float64       `key:"dropout" plain:"0" classic:"0" range:"[0,1)" help:"share of the hidden units switched off for each training row (default: suited to the task)"`
+	LabelSmoothing float64       `key:"label_smoothing" default:"0.05" plain:"0" classic:"0" perceptron:"0" range:"[0,1)" help:"share of a softmax's target that is spread over all the classes; of an ensemble, only whitened members get all of it"`
+	MaxNorm        float64       `key:"max_norm" default:"0" range:"[0,)" help:"greatest length of a neuron's incoming weights; 0 is no limit"`
+	Clip           float64       `key:"clip" default:"0" range:"[0,)" help:"greatest size of a hidden neuron's error term; 0 is no limit"`
+	Patience       int           `key:"patience" classic:"0" range:"[0,)" help:"stop after this many epochs without a gain and keep the best; 0 never stops early (default: suited to the number of epochs)"`
+	MinDelta       float64       `key:"min_delta" default:"0" range:"[0,)" help:"least fall in the loss that counts as a gain"`
+	MinEpochs      int           `key:"min_epochs" default:"0" range:"[0,)" help:"never stop early before this epoch"`
+	TimeLimit      time.Duration `key:"time_limit" default:"0" range:"[0,)" help:"stop training after this long, such as 90s or 5m; 0 is no limit"`
+	ClassWeight    string        `key:"class_weight" default:"none" choices:"none balanced" help:"balanced makes every class count the same in training, however rare"`
+	Weight         string        `key:"weight" as:"columns" help:"column that says how much each row counts in training"`
+	Seed           uint64        `key:"seed" default:"1" range:"[0,)" help:"seed of the starting weights, the row order and dropout; never of the split"`
 }

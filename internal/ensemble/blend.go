@@ -99,7 +99,8 @@ func (j *jury) noWorse(losses, others []float64) bool {
 	excess := j.mean(losses) - j.mean(others)
 	var variance float64
 	for i, weight := range j.weights {
-		variance += math.Pow(weight*(losses[i]-others[i]-excess), 2)
+		deviation := weight * (losses[i] - others[i] - excess)
+		variance += deviation * deviation
 	}
 	return excess <= exact+min(math.Sqrt(variance), leeway*j.mean(others)*(1+100/float64(len(losses))))
 }

@@ -73,6 +73,14 @@ func (k Kind) options(o train.Options, spec network.Spec) train.Options {
 	if spec.OutputActivation == network.Exp && o.Loss == network.MSE {
 		o.Loss = network.Poisson
 	}
+	// Smoothed labels give fewer wrong answers and worse probabilities, so the blend is offered both.
+	switch k {
+	case Whitened:
+	case Embedded, Detailed:
+		o.LabelSmoothing /= 5
+	default:
+		o.LabelSmoothing = 0
+	}
 	if k == Linear {
 		// A line is to be found exactly: decay would bend it, and its weights may have far to go.
 		o.WeightDecay, o.Averaging, o.ScaleRates, o.LearningRate = 0, 0, false, 5*o.LearningRate

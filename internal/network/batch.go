@@ -99,7 +99,7 @@ func (b *batchLearner) newOperands(arena *kernel.Arena, index int) operands {
 func pairs(n int) int { return (n + 1) / 2 }
 
 func (b *batchLearner) newPass(arena *kernel.Arena) *pass {
-	p := newPass(arena, b.net, b.Kernels, b.Loss, b.shared, b.width)
+	p := newPass(arena, b.net, b.Kernels, b.Objective, b.shared, b.width)
 	p.spare = arena.Floats(kernel.BandWidth * BlockRows)
 	last := len(b.shared) - 1
 	p.own[last].errors = p.head.errors

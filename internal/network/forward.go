@@ -56,11 +56,11 @@ type noise struct {
 	key         random.Key
 }
 
-func newPass(arena *kernel.Arena, n *Network, k *kernel.Set, loss Loss, shared []operands, width int) *pass {
+func newPass(arena *kernel.Arena, n *Network, k *kernel.Set, o Objective, shared []operands, width int) *pass {
 	p := &pass{
 		net: n, kernels: k, shared: shared, own: make([]scratch, len(shared)),
 		staged: newBatch(arena, &n.Spec, width),
-		head:   newHead(arena, k, &n.Spec, loss, width),
+		head:   newHead(arena, k, &n.Spec, o, width),
 		chunk:  arena.Band(kernel.BandWidth+2, width),
 		ones:   arena.Floats(width),
 	}

@@ -10,8 +10,8 @@ import (
 
 // A Lesson is what stays the same from step to step of training.
 type Lesson struct {
-	Examples  Examples
-	Loss      Loss
+	Examples Examples
+	Objective
 	Optimizer kernel.Optimizer
 	BatchSize int
 	// Dropout, MaxNorm and Clip are off at 0.

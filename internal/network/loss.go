@@ -48,20 +48,27 @@ func (l Loss) At(miss float32) (loss float64, slope float32) {
 	return size, float32(math.Copysign(1, float64(miss)))
 }
 
+// An Objective is what training lowers.
+type Objective struct {
+	Loss Loss
+	// Smoothing is the share of a softmax's target that is spread evenly over the classes.
+	Smoothing float32
+}
+
 // A head turns the last layer's sums into outputs, and those into losses and errors. Its matrices are
 // slabs of one stride.
 type head struct {
 	kernels    *kernel.Set
 	activation kernel.Activation
-	loss       Loss
-	sums       kernel.Band
-	outputs    kernel.Band
-	slopes     []float32
-	errors     kernel.Band // the derivative of the loss by each sum; zero rows follow, to a whole unit
+	Objective
+	sums    kernel.Band
+	outputs kernel.Band
+	slopes  []float32
+	errors  kernel.Band // the derivative of the loss by each sum; zero rows follow, to a whole unit
 }
 
-func newHead(arena *kernel.Arena, k *kernel.Set, s *Spec, loss Loss, width int) head {
-	h := head{kernels: k, activation: s.OutputActivation, loss: loss, sums: arena.Band(s.Outputs, width)}
+func newHead(arena *kernel.Arena, k *kernel.Set, s *Spec, o Objective, width int) head {
+	h := head{kernels: k, activation: s.OutputActivation, Objective: o, sums: arena.Band(s.Outputs, width)}
 	h.outputs = h.sums
 	if s.OutputActivation != kernel.Linear {
 		h.outputs = arena.Band(s.Outputs, width)
@@ -101,30 +108,47 @@ func (h *head) activate() {
 
 // judge returns the loss of the example in one column, and sets that column of errors, times scale.
 func (h *head) judge(column int, targets []float32, scale float32) float64 {
+	if h.activation == Softmax {
+		return h.judgeSoftmax(column, targets, scale)
+	}
 	var total float64
 	at := column
 	for _, target := range targets {
 		miss := h.outputs.Data[at] - target
 		switch {
-		case h.loss == Poisson:
+		case h.Loss == Poisson:
 			total += float64(miss)
 			if target > 0 {
 				total += float64(target) * (math.Log(float64(target)) - float64(h.sums.Data[at]))
 			}
-		case h.loss != CrossEntropy:
-			loss, slope := h.loss.At(miss)
+		case h.Loss != CrossEntropy:
+			loss, slope := h.Loss.At(miss)
 			total += loss
 			miss = slope * h.slopes[at]
-		case h.activation == kernel.Sigmoid:
+		default: // the cross-entropy of a sigmoid
 			z := float64(h.sums.Data[at])
 			total += max(z, 0) - z*float64(target) + math.Log1p(math.Exp(-math.Abs(z)))
-		case target != 0:
-			total += float64(target) * h.surprise(column, at)
 		}
 		h.errors.Data[at] = scale * miss
 		at += h.sums.Stride()
 	}
 	return total
+}
+
+// judgeSoftmax takes one logarithm for all the classes, as each one's is its sum less the same amount.
+func (h *head) judgeSoftmax(column int, targets []float32, scale float32) float64 {
+	var total float64
+	var lead float32 // of the target's sums over the mean sum
+	at, even := column, 1/float32(len(targets))
+	for _, target := range targets {
+		if target != 0 {
+			total += float64(target) * h.surprise(column, at)
+		}
+		lead += (target - even) * h.sums.Data[at]
+		h.errors.Data[at] = scale * (h.outputs.Data[at] - target + h.Smoothing*(target-even))
+		at += h.sums.Stride()
+	}
+	return total + float64(h.Smoothing*lead)
 }
 
 // surprise is −log of one softmax output, even where that is too small for a float.

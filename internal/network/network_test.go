@@ -58,7 +58,7 @@ func newFixture(s Spec, loss Loss, rows int, k *kernel.Set) fixture {
 		}
 	}
 	n, _ = FromTensors(s, tensors)
-	return fixture{n, t, Lesson{Examples: t, Loss: loss, Optimizer: kernel.SGD, BatchSize: rows, Kernels: k, Precision: Float32}}
+	return fixture{n, t, Lesson{Examples: t, Objective: Objective{Loss: loss}, Optimizer: kernel.SGD, BatchSize: rows, Kernels: k, Precision: Float32}}
 }
 
 func (f fixture) picks() []int32 {
@@ -139,6 +139,14 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestGradientsWithSmoothedLabels(t *testing.T) {
+	for _, rows := range []int{1, 5} {
+		f := newFixture(classifier(kernel.Tanh, 3, 5, 4), CrossEntropy, rows, best())
+		f.lesson.Smoothing = 0.2
+		checkGradients(t, f)
+	}
 }
 
 func TestGradientsAcrossPanelsAndSlabs(t *testing.T) {

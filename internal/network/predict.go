@@ -17,7 +17,7 @@ func (n *Network) NewPredictor(k *kernel.Set) *Predictor {
 		l := &n.layers[i]
 		shared[i] = operands{layer: l, inputs: slabs(&arena, l.inputs, BlockRows, BlockRows)}
 	}
-	return &Predictor{pass: newPass(&arena, n, k, "", shared, BlockRows)}
+	return &Predictor{pass: newPass(&arena, n, k, Objective{}, shared, BlockRows)}
 }
 
 // Switch turns to another network of the same shape, which saves each having its own working memory.
@@ -86,8 +86,8 @@ func (p *Predictor) Answer(examples Examples, picks []int32, visit func(i int, o
 }
 
 // Loss returns the weighted sum of the losses of at most BlockRows examples.
-func (p *Predictor) Loss(loss Loss, examples Examples, picks []int32) float64 {
-	p.pass.head.loss = loss
+func (p *Predictor) Loss(o Objective, examples Examples, picks []int32) float64 {
+	p.pass.head.Objective = o
 	p.pass.stage(examples, picks)
 	p.forward(len(picks))
 	losses := p.losses[:len(picks)]

@@ -97,6 +97,7 @@ func (r reference) loss() float64 {
 	for row := range r.table.Len() {
 		for j, y := range r.outputs(row) {
 			target := float64(r.table.targets.Row(row)[j])
+			target += float64(r.lesson.Smoothing) * (1/float64(r.Outputs) - target)
 			miss, loss := math.Abs(y-target), 0.0
 			switch l := r.lesson.Loss; {
 			case l == MSE || l == Huber && miss < 1:

@@ -29,7 +29,7 @@ const stagedRows = 8
 func newRowLearner(arena *kernel.Arena, n *Network, lesson Lesson) *rowLearner {
 	r := &rowLearner{
 		Lesson: lesson, net: n,
-		head:   newHead(arena, lesson.Kernels, &n.Spec, lesson.Loss, kernel.Unit),
+		head:   newHead(arena, lesson.Kernels, &n.Spec, lesson.Objective, kernel.Unit),
 		staged: newBatch(arena, &n.Spec, 2*stagedRows),
 	}
 	for i := range n.layers {

@@ -15,8 +15,8 @@ type Options struct {
 	Optimizer kernel.Optimizer
 	Schedule  Schedule
 
-	LearningRate, MomentumDecay, ScalingDecay float64
-	WeightDecay, Dropout, MaxNorm, Clip       float64
+	LearningRate, MomentumDecay, ScalingDecay           float64
+	WeightDecay, Dropout, MaxNorm, Clip, LabelSmoothing float64
 
 	// Warmup is the share of the steps over which the rate rises from nothing.
 	Warmup float64
@@ -37,6 +37,10 @@ type Options struct {
 	Threads   int // 0 is all there are
 	Kernel    *kernel.Set
 	Precision network.Precision
+}
+
+func (o *Options) objective() network.Objective {
+	return network.Objective{Loss: o.Loss, Smoothing: float32(o.LabelSmoothing)}
 }
 
 // A Schedule is how the learning rate changes over a run.

@@ -60,5 +60,5 @@ func (s *scorer) doBlock(thread, block int) {
 	for i := range picks {
 		picks[i] = int32(int64(first+i) * all / int64(s.count))
 	}
-	s.sums[block] = s.predictors[thread].Loss(s.options.Loss, s.examples, picks)
+	s.sums[block] = s.predictors[thread].Loss(s.options.objective(), s.examples, picks)
 }

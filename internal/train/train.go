@@ -66,7 +66,7 @@ func New(net *network.Network, training, validation network.Examples, o Options)
 		t.steps = t.steps[:min(len(t.steps), 1+int(t.window()/burstsPerWindow))]
 	}
 	t.learner = net.NewLearner(network.Lesson{
-		Examples: training, Loss: o.Loss, Optimizer: o.Optimizer, BatchSize: o.BatchSize,
+		Examples: training, Objective: o.objective(), Optimizer: o.Optimizer, BatchSize: o.BatchSize,
 		Dropout: float32(o.Dropout), MaxNorm: float32(o.MaxNorm), Clip: float32(o.Clip), ScaleRates: o.ScaleRates,
 		Kernels: o.Kernel, Precision: o.Precision,
 	}, o.Threads)
