@@ -18,7 +18,7 @@ func (a *app) newInitCommand() *cobra.Command {
 most worth changing. Without --target it guesses one. Save it in the working folder, for its
 paths are relative to where it is.`,
 		Example: `  nnc init --data houses.csv > houses.yaml
-  nnc init --data export.csv --target churn --encoding windows-1252 > churn.yaml`,
+  nnc init --data export.csv --target churn --encoding windows-1252 > c.yaml`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	settings := []string{"Files", "Columns", "Reading", "Split", "Network", "Training"}

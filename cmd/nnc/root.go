@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -77,7 +78,9 @@ func (a *app) newRootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.terminal.JSON, "json", false, "print the result as JSON")
 	root.PersistentFlags().BoolVarP(&a.terminal.Quiet, "quiet", "q", false, "print only results, warnings and errors")
 	root.SetFlagErrorFunc(suggestFlag)
-	root.SetUsageFunc(printUsage)
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) {
+		fmt.Fprint(command.OutOrStdout(), help(command, a.terminal.HelpWidth()))
+	})
 	cobra.EnableCommandSorting = false
 	root.AddCommand(a.commands()...)
 	return root

@@ -14,12 +14,12 @@ func (a *app) newTrainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train",
 		Short: "Train a model on a CSV file and save it",
-		Long: `Train a model on a CSV file and save it. A fifth of the rows is held out to test it.
-The defaults shown are those of --preset auto.`,
+		Long: `Train a model on a CSV file and save it. Only --data and --target are needed. A fifth of the
+rows is held out to test it. The defaults shown are those of --preset auto, which trains an ensemble.`,
 		Example: `  nnc train --data houses.csv --target price
   nnc train --config configs/penguins.yaml --hidden 32,16 --epochs 200
   nnc train --data more.csv --from networkWeights.bin --learning-rate 0.0005
-  nnc train --config nightly.yaml --model live.bin --against live.bin --require 'auc>=0.9' --resume`,
+  nnc train -c c.yaml --model live.bin --against live.bin --require 'auc>=0.9'`,
 		Args: noArguments,
 	}
 	from := command.Flags().String("from", "", "go on from the model at this `path`, keeping its network, columns and scaling")

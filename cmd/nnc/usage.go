@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,12 +10,18 @@ import (
 	"github.com/spf13/pflag"
 
 	"nnc/internal/config"
+	"nnc/internal/report"
 )
 
-// printUsage is cobra's usage with the examples first and the many flags under headings.
-func printUsage(command *cobra.Command) error {
-	const width, own = 100, "Flags"
+// help is cobra's help at the screen's width, with the examples first and the many flags under headings.
+func help(command *cobra.Command, width int) string {
+	const own = "Flags"
 	var text strings.Builder
+	about := cmp.Or(command.Long, command.Short)
+	if !strings.Contains(about, "\n\n") { // paragraphs are cobra's own, and hold commands to copy
+		about = report.Wrap(strings.ReplaceAll(about, "\n", " "), width)
+	}
+	text.WriteString(strings.TrimSpace(about) + "\n\n")
 	usage := command.UseLine()
 	if command.HasAvailableSubCommands() {
 		usage = command.CommandPath() + " COMMAND [flags]"
@@ -27,11 +34,12 @@ func printUsage(command *cobra.Command) error {
 		text.WriteString("\nCommands:\n")
 		for _, child := range command.Commands() {
 			if child.IsAvailableCommand() {
-				fmt.Fprintf(&text, "  %-12s%s\n", child.Name(), child.Short)
+				text.WriteString(report.Wrap(fmt.Sprintf("  %-10s  %s\n", child.Name(), child.Short), width))
 			}
 		}
 	}
 	headings, groups := []string{own}, map[string]*pflag.FlagSet{}
+	command.Flags().AddFlagSet(command.InheritedFlags())
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		heading := append(flag.Annotations[config.GroupAnnotation], own)[0]
 		if groups[heading] == nil {
@@ -47,6 +55,5 @@ func printUsage(command *cobra.Command) error {
 			fmt.Fprintf(&text, "\n%s:\n%s", heading, group.FlagUsagesWrapped(width))
 		}
 	}
-	_, err := fmt.Fprint(command.OutOrStderr(), text.String())
-	return err
+	return text.String()
 }

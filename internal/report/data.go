@@ -212,9 +212,9 @@ func (t *Terminal) Config(table *data.Table, s *config.Settings) error {
 	text.WriteString("# Train with nnc train --config THIS_FILE. Paths are relative to this file.\n")
 	text.WriteString("# A setting behind a # is at its default; nnc train --help lists them all.\n\n")
 	err := s.WriteYAML(&text, "model", "ignore", "categorical", "task", "test_fraction", "split", "group",
-		"preset", "hidden", "epochs", "learning_rate", "time_limit", "seed")
+		"preset", "epochs", "learning_rate", "time_limit", "seed")
 	if err != nil {
 		return err
 	}
-	return t.Print(escape(text.String(), goEscape, "\n"))
+	return t.printExact(escape(text.String(), goEscape, "\n"))
 }

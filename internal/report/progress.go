@@ -48,7 +48,7 @@ func (t *Terminal) Training(p engine.Progress) {
 	if p.EpochDone && interval > 0 && !t.Quiet && (p.Number%interval == 0 || p.Number == 1 && t.PrintInterval < 0) {
 		line := describeEpoch(p)
 		if p.Equation != nil {
-			line += "  " + formatEquation(p.Equation(), 4)
+			line = withEquation(line, p.Equation(), t.width)
 		}
 		t.say(line)
 	}
@@ -71,8 +71,19 @@ func (t *Terminal) trainingRound(p engine.Progress, due bool) {
 		t.say(fmt.Sprintf("network %d  %s", r.Network, describeEpoch(p)))
 	}
 	if due {
-		t.draw(p.Fraction, time.Since(t.progress.began), fmt.Sprintf("round %d, %d/%d networks, loss %.4g, rate %.2g", r.Number, r.Done, r.Networks, p.TrainLoss, p.Rate))
+		t.draw(p.Fraction, time.Since(t.progress.began), fmt.Sprintf("round %d, %d/%d networks, loss %.4g", r.Number, r.Done, r.Networks, p.TrainLoss))
 	}
+}
+
+// withEquation adds to a line as many of an equation's first terms as the screen has room for.
+func withEquation(line string, e *engine.Equation, width int) string {
+	const mostTerms = 4
+	for terms := mostTerms; terms > 0; terms-- {
+		if longer := line + "  " + formatEquation(e, terms); fits(longer, width) {
+			return longer
+		}
+	}
+	return line
 }
 
 func describeEpoch(p engine.Progress) string {
@@ -98,16 +109,18 @@ func (t *Terminal) due(phase string, delay time.Duration) bool {
 func (t *Terminal) draw(fraction float64, elapsed time.Duration, description string) {
 	const barWidth, margins = 12, 12
 	p := &t.progress
+	left := ""
 	if fraction > 0 {
-		left := time.Duration(float64(elapsed) * (1 - fraction) / fraction)
-		description += fmt.Sprintf(", %s left", left.Round(time.Second))
+		left = fmt.Sprintf(", %s left", time.Duration(float64(elapsed)*(1-fraction)/fraction).Round(time.Second))
 	}
+	room := max(0, t.width-barWidth-margins)
+	description = description[:max(0, min(len(description), room-len(left)))] + left
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(t.Err), progressbar.OptionSetWidth(barWidth),
 			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	_ = p.bar.Set(min(int(fraction*barSteps), barSteps-1)) // a bar that cannot be drawn is no reason to stop
-	p.bar.Describe(description[:max(0, min(len(description), t.width-barWidth-margins))])
+	p.bar.Describe(description[:min(len(description), room)])
 	p.drawn = time.Now()
 }
 

@@ -69,10 +69,45 @@ func TestBarIsThrottledAndFitsTheTerminal(t *testing.T) {
 	}
 }
 
+func TestWrap(t *testing.T) {
+	for text, want := range map[string]string{
+		"short\n": "short\n",
+		"a sentence that is too long for one line\n": "a sentence that is too long\nfor one line\n",
+		"1  0.5  the last column wraps by itself":    "1  0.5  the last column wraps\n        by itself",
+		"see " + strings.Repeat("x", 40):             "see\n" + strings.Repeat("x", 40),
+		strings.Repeat("名前 ", 6) + "名前":              strings.Repeat("名前 ", 5) + "名前\n名前",
+	} {
+		if got := Wrap(text, 30); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := Wrap(text, 0); got != text {
+			t.Errorf("a pipe got %q", got)
+		}
+	}
+}
+
+func TestOnlyTextForPeopleIsWrapped(t *testing.T) {
+	var screen strings.Builder
+	terminal, long := &Terminal{Out: &screen, outWidth: 30}, strings.Repeat("word ", 10)
+	if err := terminal.PrintJSON(long); err != nil || screen.String() != strconv.Quote(long)+"\n" {
+		t.Errorf("got %q, %v", screen.String(), err)
+	}
+}
+
+func TestConfusionThatDoesNotFitBecomesAList(t *testing.T) {
+	labels, counts := []string{"first class", "second class"}, [][]int{{5, 2}, {0, 7}}
+	if got := confusion(labels, counts, 80); !strings.HasPrefix(got, "actual \\ predicted") {
+		t.Errorf("got\n%s", got)
+	}
+	if got := confusion(labels, counts, 40); !strings.Contains(got, "commonest mistakes") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestLearningCurveCopesWithAnyLosses(t *testing.T) {
 	for _, loss := range []float64{0, 1, math.Inf(1)} {
 		history := []train.Epoch{{TrainLoss: 1, ValidationLoss: 1}, {TrainLoss: 1, ValidationLoss: loss}, {TrainLoss: 1, ValidationLoss: 1}}
-		if curve := learningCurve(history, 80); !strings.Contains(curve, "over 3 epochs") || strings.Count(curve, "\n") > 10 {
+		if curve := learningCurve(history, false, 80); !strings.Contains(curve, "over 3 epochs") || strings.Count(curve, "\n") > 10 {
 			t.Errorf("got\n%s", curve)
 		}
 	}

@@ -17,7 +17,7 @@ func (t *Terminal) Result(r *engine.Result) error {
 	t.ClearBar()
 	if !t.Quiet {
 		if t.width > 0 && r.Equation == nil {
-			fmt.Fprint(t.Err, learningCurve(r.Run.History, t.width))
+			fmt.Fprint(t.Err, learningCurve(r.Run.History, r.Model.Expansion != nil, t.width))
 		}
 		t.say(describeRun(r))
 	}
@@ -43,12 +43,12 @@ func (t *Terminal) Result(r *engine.Result) error {
 		text += fmt.Sprintf("The training figures are from a sample of %d rows.\n", r.Rows.TrainScored)
 	}
 	if r.Rows.OutOfFold > 0 {
-		text += "Validation is out of fold: each training row is answered by the networks that left it out.\n"
+		text += "Validation is out of fold: networks answer the training rows they left out.\n"
 	}
 	if r.Refitted {
 		text += "These figures are from before the refit on all rows.\n"
 	}
-	return t.Print(text + describeRuling(&r.Ruling))
+	return t.Print(text + thresholdHint(r.Model, r.Metrics.Test) + describeRuling(&r.Ruling))
 }
 
 func describeRuling(r *engine.Ruling) (text string) {
@@ -76,6 +76,18 @@ func legend(m *model.Model) string {
 		text += fmt.Sprintf(" The positive class is %q.", m.Classes.Labels[m.Positive])
 	}
 	return text + "\n"
+}
+
+// thresholdHint explains the low recall of a rare class, which a calibrated model seldom finds
+// likelier than not. At a threshold of the class's share, balanced accuracy is at its highest.
+func thresholdHint(m *model.Model, figures model.Metrics) string {
+	recall, scored := figures["recall"]
+	if !m.Binary() || m.IsThreshold() || m.Threshold != 0.5 || m.Settings["class_weight"] == "balanced" ||
+		!scored || !(recall < 0.5) || rarity*m.Counts[m.Positive] > slices.Max(m.Counts) {
+		return ""
+	}
+	share := float64(m.Counts[m.Positive]) / float64(m.Counts[0]+m.Counts[1])
+	return fmt.Sprintf("%q is rare: --threshold %s finds more of it, with more false alarms.\n", m.Classes.Labels[m.Positive], Number(share, 2))
 }
 
 // formatEquation writes at most so many terms.
@@ -127,15 +139,15 @@ func (t *Terminal) Score(s *engine.Score) error {
 	for _, name := range s.Model.TargetNames() {
 		columns = append(columns, Column{name, s.Rows, s.ByTarget[name]})
 	}
-	text := MetricsTable(s.Model, columns...) + legend(s.Model)
+	text := MetricsTable(s.Model, columns...) + legend(s.Model) + thresholdHint(s.Model, s.Metrics)
 	if s.Confusion != nil {
-		text += "\n" + confusion(s.Labels, s.Confusion)
+		text += "\n" + confusion(s.Labels, s.Confusion, t.outWidth)
 	}
 	return t.Print(text + describeRuling(&s.Ruling))
 }
 
 // confusion shows the whole matrix if it can be read, and else its largest mistakes.
-func confusion(labels []string, counts [][]int) string {
+func confusion(labels []string, counts [][]int, width int) string {
 	const mostClasses, mostMistakes, widest = 26, 15, 100
 	if len(labels) > mostClasses {
 		return commonMistakes(labels, counts, mostMistakes)
@@ -155,7 +167,10 @@ func confusion(labels []string, counts [][]int) string {
 		rows[0] = append(rows[0], heading)
 		rows = append(rows, row)
 	}
-	return Table(rows)
+	if matrix := Table(rows); fits(matrix, width) {
+		return matrix
+	}
+	return commonMistakes(labels, counts, mostMistakes)
 }
 
 func commonMistakes(labels []string, counts [][]int, most int) string {

@@ -19,7 +19,7 @@ import (
 func describeRun(r *engine.Result) string {
 	text := fmt.Sprintf("trained %s for %d epochs in %.2fs", Architecture(r.Model.Members[0].Spec), r.Epochs, r.Seconds.Train)
 	if r.Model.Expansion != nil {
-		text = fmt.Sprintf("blended %s in %.2fs", data.Counted(len(r.Model.Members), "network"), r.Seconds.Train)
+		text = fmt.Sprintf("trained for %.2fs", r.Seconds.Train)
 	}
 	switch r.Run.Stop {
 	case train.OutOfPatience:
@@ -27,7 +27,9 @@ func describeRun(r *engine.Result) string {
 	case train.OutOfTime:
 		text += ", stopping at the time limit"
 	}
-	if best := r.Run.BestEpoch; best > 0 && best < r.Epochs {
+	if r.Model.Expansion != nil {
+		text += "; kept a blend of " + data.Counted(len(r.Model.Members), "network")
+	} else if best := r.Run.BestEpoch; best > 0 && best < r.Epochs {
 		text += fmt.Sprintf("; kept epoch %d", best)
 	}
 	if r.Saved != "" {
@@ -48,7 +50,7 @@ func Architecture(spec network.Spec) string {
 }
 
 // learningCurve plots the losses on a logarithmic scale, where late gains still show.
-func learningCurve(history []train.Epoch, width int) string {
+func learningCurve(history []train.Epoch, ofEnsemble bool, width int) string {
 	const height, margin, widest = 6, 14, 60
 	if len(history) < 3 || width < 2*margin {
 		return ""
@@ -62,6 +64,9 @@ func learningCurve(history []train.Epoch, width int) string {
 		if os.Getenv("NO_COLOR") == "" {
 			colors[1], caption = asciigraph.Teal, strings.Replace(caption, "validation", "validation (teal)", 1)
 		}
+	}
+	if ofEnsemble {
+		caption = "best networks' " + caption
 	}
 	for _, epoch := range history {
 		for i, loss := range []float64{epoch.TrainLoss, epoch.ValidationLoss}[:len(series)] {

@@ -86,11 +86,13 @@ func MetricsTable(m *model.Model, columns ...Column) string {
 	return Table(rows)
 }
 
+// A class is rare if it has this many times fewer rows than the commonest.
+const rarity = 4
+
 // leadingMetrics puts first, when a class is rare, the metrics that ignoring it cannot flatter.
 func leadingMetrics(m *model.Model) []model.Metric {
-	const rare = 4 // times fewer rows than the commonest class
 	metrics := m.Metrics()
-	if m.Classes == nil || rare*slices.Min(m.Counts) > slices.Max(m.Counts) {
+	if m.Classes == nil || rarity*slices.Min(m.Counts) > slices.Max(m.Counts) {
 		return metrics
 	}
 	rank := map[string]int{"balanced_accuracy": -2, "auc": -1}
@@ -105,7 +107,7 @@ func formatFigure(metric model.Metric, figure model.Figure) string {
 	case metric.Name == "mape":
 		return strconv.FormatFloat(float64(figure), 'f', 2, 64) + "%"
 	case metric.HigherIsBetter || metric.Name == "log_loss":
-		return strconv.FormatFloat(float64(figure), 'f', 4, 64)
+		return strings.Replace(strconv.FormatFloat(float64(figure), 'f', 4, 64), "-0.0000", "0.0000", 1)
 	}
 	return Number(float64(figure), 4)
 }

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,6 +16,8 @@ import (
 	"golang.org/x/term"
 )
 
+const usualWidth = 80
+
 // A Terminal owns the two output streams. It is an engine.Reporter.
 type Terminal struct {
 	Out, Err io.Writer
@@ -24,18 +27,27 @@ type Terminal struct {
 	PrintInterval int  // epochs between lines of progress; negative chooses
 
 	width    int // of standard error, or 0 if that is not a terminal
+	outWidth int // the same of standard output
 	progress progress
 }
 
 // NewTerminal uses the process's own streams.
 func NewTerminal() *Terminal {
-	t := &Terminal{Out: os.Stdout, Err: os.Stderr, PrintInterval: -1}
-	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && os.Getenv("TERM") != "dumb" {
-		if t.width = width; width == 0 {
-			t.width = 80
-		}
+	return &Terminal{Out: os.Stdout, Err: os.Stderr, PrintInterval: -1, width: screenWidth(os.Stderr), outWidth: screenWidth(os.Stdout)}
+}
+
+func screenWidth(stream *os.File) int {
+	width, _, err := term.GetSize(int(stream.Fd()))
+	if err != nil || os.Getenv("TERM") == "dumb" {
+		return 0
 	}
-	return t
+	return cmp.Or(width, usualWidth)
+}
+
+// HelpWidth is the width to lay out help in.
+func (t *Terminal) HelpWidth() int {
+	const narrowest, widest = 60, 100
+	return min(max(cmp.Or(t.outWidth, usualWidth), narrowest), widest)
 }
 
 // Notef tells the user something, unless they asked for quiet.
@@ -61,11 +73,13 @@ func (t *Terminal) Fail(err error) {
 
 func (t *Terminal) say(line string) {
 	t.ClearBar()
-	fmt.Fprintln(t.Err, Clean(line))
+	fmt.Fprintln(t.Err, wrap(Clean(line), t.width, 2))
 }
 
-// Print writes a result, which the caller has cleaned.
-func (t *Terminal) Print(text string) error {
+// Print writes a result for a person to read, which the caller has cleaned.
+func (t *Terminal) Print(text string) error { return t.printExact(Wrap(text, t.outWidth)) }
+
+func (t *Terminal) printExact(text string) error {
 	t.ClearBar()
 	_, err := io.WriteString(t.Out, text)
 	return err
@@ -74,7 +88,7 @@ func (t *Terminal) Print(text string) error {
 // Results returns standard output for a result that is streamed. If that is the screen, the rows
 // are progress enough, and a bar would be drawn through them.
 func (t *Terminal) Results() io.Writer {
-	if file, ok := t.Out.(*os.File); ok && t.width > 0 && term.IsTerminal(int(file.Fd())) {
+	if t.outWidth > 0 {
 		t.width = 0
 	}
 	return t.Out
@@ -89,7 +103,7 @@ func (t *Terminal) PrintJSON(result any) error {
 	if err := encoder.Encode(result); err != nil {
 		return err
 	}
-	return t.Print(escape(text.String(), jsonEscape, "\n"))
+	return t.printExact(escape(text.String(), jsonEscape, "\n"))
 }
 
 // Clean spells out control characters, so that text from a file cannot steer the terminal.
