@@ -30,6 +30,9 @@ func runScripts(t *testing.T, params testscript.Params) {
 
 func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata"}) }
 
+// smallEnsemble spares the docs' commands most of their training. penguins.txtar runs the true default.
+var smallEnsemble = []string{"NNC_MEMBER_FOLDS=2", "NNC_ROUNDS=1"}
+
 // TestDocumentedCommands runs, page by page, the nnc commands in the blocks marked sh.
 func TestDocumentedCommands(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```sh\n(.*?)```")
@@ -50,6 +53,7 @@ func TestDocumentedCommands(t *testing.T) {
 		if script == "" && filepath.Base(page) == "README.md" {
 			t.Error("the README has no commands")
 		} else if script != "" {
+			script = "env " + strings.Join(smallEnsemble, " ") + "\n" + script
 			if err := os.WriteFile(filepath.Join(folder, filepath.Base(page)+".txtar"), []byte(script), 0o644); err != nil {
 				t.Fatal(err)
 			}

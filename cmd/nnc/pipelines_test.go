@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 )
@@ -22,10 +23,10 @@ func newNightlyFolder(t *testing.T) folder {
 	return f
 }
 
-// night runs a program with no settings but the config's and the given variables.
+// night runs a program on a small ensemble, with the config's settings and the given variables.
 func (f folder) night(variables []string, program string, args ...string) *process {
 	p := f.command(program, args...)
-	p.Env = append(os.Environ(), variables...)
+	p.Env = slices.Concat(os.Environ(), smallEnsemble, variables)
 	return p
 }
 
