@@ -39,8 +39,12 @@ func Parse(text string) (Gate, error) {
 	if g.Bound, err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil || !model.Figure(g.Bound).Defined() {
 		return Gate{}, fmt.Errorf("the bound in %q must be a number", text)
 	}
-	if percent && metric.HigherIsBetter { // these are shares, while mape is a percentage already
+	switch {
+	case !percent, metric.Name == "mape": // which is a percentage already
+	case metric.HigherIsBetter: // these are all shares
 		g.Bound /= 100
+	default:
+		return Gate{}, fmt.Errorf("the bound in %q cannot be a percentage, as %s is not a share", text, metric.Name)
 	}
 	return g, nil
 }

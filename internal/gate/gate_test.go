@@ -26,7 +26,7 @@ func TestVerdicts(t *testing.T) {
 			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "accuracy", "accuracy=1", "accuracy=>1", "accuracy>=", "accuracy>=NaN", "speed>1", "0.9<accuracy"} {
+	for _, text := range []string{"", "accuracy", "accuracy=1", "accuracy=>1", "accuracy>=", "accuracy>=NaN", "speed>1", "0.9<accuracy", "rmse<=5%"} {
 		if g, err := Parse(text); err == nil {
 			t.Errorf("%q was read as %v", text, g)
 		}
