@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Replace has write fill a new file, and puts that in the place of path only if all went well, so
@@ -130,7 +132,8 @@ func (d *draft) commit() error {
 	if err := d.file.Close(); err != nil {
 		return err
 	}
-	if err := os.Rename(d.name, d.destination); err != nil {
+	// Windows refuses to replace a file while it is being read, so this tries again for a while there.
+	if err := robustio.Rename(d.name, d.destination); err != nil {
 		return errors.Unwrap(err)
 	}
 	// The new name too should outlast a power cut, on the systems that can sync a folder.
