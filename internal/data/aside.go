@@ -26,7 +26,7 @@ const (
 )
 
 var asideNames = [dataRow]string{
-	titleRow: "line(s) above the table", commentRow: "comment", unitsRow: "row(s) of units",
+	titleRow: "row(s) above the table", commentRow: "comment", unitsRow: "row(s) of units",
 	repeatedHeader: "repeated header", noteRow: "note", totalRow: "total row", blankRow: "blank row",
 }
 

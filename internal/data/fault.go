@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -8,6 +9,21 @@ import (
 	"nnc/internal/data/date"
 	"nnc/internal/data/number"
 )
+
+// Faults joins the first few of the columns' problems. It is nil if there are none.
+func (t *Table) Faults() error {
+	const most = 10
+	var all []error
+	for i := range t.Columns {
+		if problem := t.Columns[i].Problem; problem != nil {
+			all = append(all, problem)
+		}
+	}
+	if more := len(all) - most; more > 0 {
+		all = append(all[:most], fmt.Errorf("and faults in %s", Counted(more, "more column")))
+	}
+	return errors.Join(all...)
+}
 
 // cellError says where a cell is, and then what is wrong with it.
 func (r *reader) cellError(column int, cell example, format string, args ...any) error {
@@ -91,6 +107,8 @@ func (r *reader) strayError(column int, strays share, infinite bool) error {
 		fault += fmt.Sprintf(" (%d cells of the column cannot be read)", strays.rows)
 	}
 	switch {
+	case r.name == "" && !r.rules.missing.usual:
+		return r.cellError(column, strays.first, "%s; for a value that is not known, leave it blank or write %q", fault, r.rules.missing.texts[0])
 	case r.name == "":
 		return r.cellError(column, strays.first, "%s", fault)
 	case !plan.given:

@@ -11,6 +11,8 @@ const (
 	MaxCellBytes = 1 << 20
 	MaxRowBytes  = 16 << 20
 	MaxLevels    = 100_000 // a column with more distinct texts is Text
+	// MaxBlankRows is how many more of them there may be than rows of data. A spreadsheet can save a million.
+	MaxBlankRows = 2_000_000
 )
 
 // Options steer the reader. The zero value finds everything from the file.

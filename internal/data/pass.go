@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"math"
 
 	"nnc/internal/data/records"
@@ -95,12 +96,16 @@ func (p *pass) isPlain(f int) bool {
 }
 
 // count adds a block to the totals.
-func (p *pass) count(b *block) {
+func (p *pass) count(b *block) error {
 	b.firstRow, p.rows = p.rows, p.rows+b.rows
 	p.asides.merge(&b.asides)
 	for column, sum := range b.sums {
 		p.tallies[column].Sum += sum
 	}
+	if p.asides[blankRow].count > p.rows+MaxBlankRows {
+		return fmt.Errorf("%s has over %d blank rows, which is the limit", p.name, MaxBlankRows)
+	}
+	return nil
 }
 
 // gather adds what one thread saw.

@@ -44,11 +44,12 @@ func read(ctx context.Context, path string, o Options, sizes sizes) (*Table, err
 	t.Name, t.Layout, t.Columns, t.Notes, t.missing = r.name, r.layout(), r.columns, p.notes(), o.Missing
 	p.describe(t)
 	for column := range t.Columns {
-		if c := &t.Columns[column]; !r.plans[column].matters {
-			c.Problem = nil
-		} else if c.Problem != nil && !o.Lenient {
-			return nil, c.Problem
+		if !r.plans[column].matters {
+			t.Columns[column].Problem = nil
 		}
+	}
+	if err := t.Faults(); err != nil && !o.Lenient {
+		return nil, err
 	}
 	if t.Extra = r.extra; o.Schema == nil {
 		t.Columns = t.Columns[:r.shape.width(func(i int) bool { return t.Columns[i].Kind == Empty && !r.plans[i].wanted })]

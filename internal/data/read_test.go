@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -191,6 +192,7 @@ func TestRefusals(t *testing.T) {
 		"bare decimal comma": {text: "p,q\n5,2,5\n3,4,5\n9,1,5\n", want: "line 2: the row has 3 cells"},
 		"open quote":         {text: good + "7,\"8\n1,2\n", want: "line 62: a quote opens and never closes"},
 		"stray":              {text: "p,q,r\n1,1,\"a\nb\"\n2,2,c\n3,x,c\n", want: `line 5, column "q": "x" is not a number`},
+		"two faulty columns": {text: good + "x,1\n1,y\n", want: `line 63, column "q"`},
 		"stray in first row": {text: "p,q\nx,1\n2,2\n3,3\n4,4\n", want: `line 2, column "p"`},
 		"many of one stray":  {text: good + numbered("@,unknown", 60), want: "60 cells of the column"},
 		"spreadsheet error":  {text: good + "#DIV/0!,3\n", want: `"#DIV/0!" is not a number`},
@@ -225,6 +227,19 @@ func TestRefusals(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+type blankLines struct{}
+
+func (blankLines) Read(into []byte) (int, error) {
+	return copy(into, strings.Repeat("\n", len(into))), nil
+}
+
+func TestEndlessBlankLinesAreRefused(t *testing.T) {
+	_, err := Read(t.Context(), "-", Options{Stdin: io.MultiReader(strings.NewReader("p,q\n1,2\n"), blankLines{})})
+	if err == nil || !strings.Contains(err.Error(), "blank rows, which is the limit") {
+		t.Fatal(err)
 	}
 }
 

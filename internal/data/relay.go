@@ -138,8 +138,7 @@ func (r *relay) deliver(index int, own *block) (reuse *block) {
 		delete(r.waiting, r.due)
 		var then func()
 		if r.due, r.err = r.due+1, b.err; r.err == nil {
-			r.pass.count(b)
-			if r.sink.inOrder != nil {
+			if r.err = r.pass.count(b); r.err == nil && r.sink.inOrder != nil {
 				then, r.err = r.sink.inOrder(b)
 			}
 		}

@@ -54,21 +54,25 @@ func unknownColumn(selector string, names []string) error {
 	if _, err := strconv.Atoi(selector); err != nil && len(names) > 3 {
 		hint = fmt.Sprintf(" (the nearest is %q)", suggest.Nearest(selector, names))
 	}
+	if hint != "" && len(names) > mostListed {
+		return settingErrorf("no column %q%s; nnc inspect lists all %d", selector, hint, len(names))
+	}
 	return settingErrorf("no column %q%s; the columns are %s", selector, hint, ListNames(names))
 }
 
+const mostListed = 40
+
 // ListNames joins names for a message, leaving out the end of a long list.
 func ListNames(names []string) string {
-	const most = 40
-	shown := slices.Clone(names[:min(len(names), most)])
+	shown := slices.Clone(names[:min(len(names), mostListed)])
 	for i, name := range shown {
 		if quoted := strconv.Quote(name); strings.Contains(name, ",") || len(quoted) != len(name)+2 {
 			shown[i] = quoted
 		}
 	}
 	list := strings.Join(shown, ", ")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
+	if len(names) > mostListed {
+		list += fmt.Sprintf(" and %d more", len(names)-mostListed)
 	}
 	return list
 }

@@ -96,6 +96,14 @@ func TestReadUnderASchema(t *testing.T) {
 	}
 }
 
+func TestParseRowNamesTheModelsMissingMark(t *testing.T) {
+	o := Options{Schema: schemaOf(t, "size,y\n1,1\n")}
+	o.Schema.Missing = []string{"k.A."}
+	if _, err := ParseRow([]string{"NA"}, o); err == nil || !strings.Contains(err.Error(), `or write "k.A."`) {
+		t.Fatal(err)
+	}
+}
+
 func TestParseRow(t *testing.T) {
 	o := Options{Schema: schemaOf(t, "size;kind;day;y\n1,5;a;13/1/2024;1\n")}
 	for cells, want := range map[string]string{

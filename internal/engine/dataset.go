@@ -55,7 +55,9 @@ func (j *Job) read(ctx context.Context, path string, schema *data.Schema) (*data
 		return nil, errNoData
 	}
 	start := time.Now()
-	t, err := data.Read(ctx, path, j.ReadOptions(schema))
+	options := j.ReadOptions(schema)
+	options.Lenient = schema == nil && len(options.Target) == 0 // that is the first thing to mend
+	t, err := data.Read(ctx, path, options)
 	j.reading += time.Since(start)
 	if err != nil {
 		return nil, err
@@ -164,9 +166,9 @@ func (j *Job) announceTask(d *Dataset) {
 	case d.Classes == nil && len(d.Targets) > 1:
 		j.Reporter.Notef("regression on %s", names)
 	case d.Classes == nil:
-		j.Reporter.Notef("regression, as %s holds numbers (--task classification overrides this)", names)
+		j.Reporter.Notef("regression, as %s holds numbers (see --task)", names)
 	case d.Classes.Values == nil:
-		j.Reporter.Notef("classification, as %s holds %d text labels (see --task)", names, len(d.Classes.Labels))
+		j.Reporter.Notef("classification, as %s holds %d text labels", names, len(d.Classes.Labels))
 	default:
 		j.Reporter.Notef("classification, as %s holds only %d whole numbers (--task regression overrides this)", names, len(d.Classes.Labels))
 	}

@@ -32,6 +32,9 @@ type Equation struct {
 
 // Perceptron fits a single neuron, and saves it unless path is "".
 func (j *Job) Perceptron(ctx context.Context, path string) (*Result, error) {
+	if s := j.Settings; s.Weight != "" || s.ClassWeight != "none" {
+		j.Reporter.Warnf("a perceptron counts every row the same; for weight and class_weight, use nnc train --hidden ''")
+	}
 	var final *Equation
 	r, err := j.run(ctx, path, func() (*plan, error) {
 		return j.planNew(ctx, 2, func(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
@@ -149,7 +152,7 @@ func completeNeuronRecipe(s *config.Settings, spec network.Spec, rows int) {
 		batch, epochs = 1, min(max(affordable, 20), 20_000)
 	case spec.OutputActivation == kernel.Sigmoid:
 		rate = 8 // its slope is at most ¼, and the curvature goes by the square
-	case spec.OutputActivation == kernel.Linear && !s.IsSet("learning_rate") && !s.IsSet("batch_size") && s.Optimizer == "sgd" && s.Schedule == "constant":
+	case spec.OutputActivation == kernel.Linear && !s.IsSet("learning_rate") && !s.IsSet("batch_size") && s.Optimizer == string(kernel.SGD) && s.Schedule == "constant":
 		epochs, patience = halvings, 0
 	}
 	if !s.IsSet("batch_size") {
@@ -157,7 +160,7 @@ func completeNeuronRecipe(s *config.Settings, spec network.Spec, rows int) {
 	}
 	switch {
 	case s.IsSet("learning_rate"):
-	case s.Optimizer == "adam" || s.Optimizer == "rmsprop":
+	case kernel.Optimizer(s.Optimizer).HasSecondMoment():
 		s.LearningRate = 0.01
 	case s.BatchSize < rows && !classes:
 		s.LearningRate = rate * min(1, float64(s.BatchSize)/float64(spec.Inputs+1)) / 10

@@ -17,7 +17,7 @@ func (j *Job) refit(ctx context.Context, p *plan, open *config.Settings, judged 
 	// An ensemble validates its members itself. One network has no rows left to stop by, so it
 	// repeats the judged run for as many epochs as that kept.
 	given := map[string]string{}
-	if j.Settings, j.refitting = open, true; run.OutOfFold == nil {
+	if j.Settings, j.refitting = open, true; judged.Expansion == nil {
 		j.Settings = resolved.Clone()
 		if len(p.sides.Validation) > 0 && run.BestEpoch > 0 {
 			given["epochs"], given["patience"] = strconv.Itoa(run.BestEpoch), "0"

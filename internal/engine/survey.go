@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 // Survey reads a table to describe it. Cells that training would refuse do not stop it: they come
 // back as faults, one for each column that is not left out.
 func (j *Job) Survey(ctx context.Context, path string) (t *data.Table, faults, err error) {
-	const mostFaults = 10
 	options := j.ReadOptions(nil)
 	options.Lenient = true
 	if t, err = data.Read(ctx, path, options); err != nil {
@@ -21,16 +19,7 @@ func (j *Job) Survey(ctx context.Context, path string) (t *data.Table, faults, e
 	for _, note := range t.Notes {
 		j.Reporter.Notef("%s", note)
 	}
-	var all []error
-	for i := range t.Columns {
-		if problem := t.Columns[i].Problem; problem != nil {
-			all = append(all, problem)
-		}
-	}
-	if more := len(all) - mostFaults; more > 0 {
-		all = append(all[:mostFaults], fmt.Errorf("and faults in %s", data.Counted(more, "more column")))
-	}
-	return t, errors.Join(all...), nil
+	return t, t.Faults(), nil
 }
 
 // SuggestTarget sets the target, unless the user has, to a column named as targets often are, or

@@ -89,11 +89,8 @@ func (j *Job) Test(ctx context.Context) (*Score, error) {
 		}
 	}
 	j.warnOfUnknownClasses(test.table, outcomes)
-	for _, row := range test.rows {
-		if outlier := m.Encoder.Outlier(test.table, int(row)); outlier != nil {
-			j.warnOfOutlier(m, test.table.Name, outlier)
-			break
-		}
+	if !test.heldOut { // the table's own rows are not in other units, and the score shows what they cost
+		j.warnOfFirstOutlier(m, test)
 	}
 	j.warnIfNoBetter(m, score.Metrics, score.Baseline, score.Rows, "test")
 	score.Ruling, err = j.rule(ctx, exam, m, score.Metrics, outcomes)
@@ -171,12 +168,21 @@ func (j *Job) warnOfUnknownClasses(t *data.Table, o *model.Outcomes) {
 	}
 }
 
+func (j *Job) warnOfFirstOutlier(m *model.Model, test *testRows) {
+	for _, row := range test.rows {
+		if outlier := m.Encoder.Outlier(test.table, int(row)); outlier != nil {
+			j.warnOfOutlier(m, test.table.Name, outlier)
+			return
+		}
+	}
+}
+
 func (j *Job) warnOfOutlier(m *model.Model, file string, o *data.Outlier) {
 	c, place := &m.Schema.Columns[o.Column], ""
 	if file != "" {
 		place = fmt.Sprintf("%s, line %d, and perhaps later ones: ", file, o.Line)
 	}
-	j.Reporter.Warnf("%s%q is %s, far outside the training range of %s to %s, so the answer is a guess",
+	j.Reporter.Warnf("%s%q is %s, far outside the training range of %s to %s, so the answer may be far off",
 		place, c.Name, describeValue(c, o.Value), describeValue(c, o.Min), describeValue(c, o.Max))
 }
 
