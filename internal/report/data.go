@@ -100,7 +100,7 @@ func describeLayout(table *data.Table) string {
 	return text
 }
 
-const longestName, longestValues = 28, 36
+const longestName, longestValues = 28, 32
 
 func describeValues(c *data.Column) string {
 	const digits = 4

@@ -46,11 +46,7 @@ func (t *Terminal) Training(p engine.Progress) {
 		interval = (p.Epochs + 9) / 10
 	}
 	if p.EpochDone && interval > 0 && !t.Quiet && (p.Number%interval == 0 || p.Number == 1 && t.PrintInterval < 0) {
-		line := describeEpoch(p)
-		if p.Equation != nil {
-			line = withEquation(line, p.Equation(), t.width)
-		}
-		t.say(line)
+		t.say(describeEpoch(p))
 	}
 	if due {
 		t.draw(p.Fraction, p.Elapsed, fmt.Sprintf("epoch %d/%d, loss %.4g, rate %.2g", p.Number, p.Epochs, p.TrainLoss, p.Rate))
@@ -75,22 +71,15 @@ func (t *Terminal) trainingRound(p engine.Progress, due bool) {
 	}
 }
 
-// withEquation adds to a line as many of an equation's first terms as the screen has room for.
-func withEquation(line string, e *engine.Equation, width int) string {
-	const mostTerms = 4
-	for terms := mostTerms; terms > 0; terms-- {
-		if longer := line + "  " + formatEquation(e, terms); fits(longer, width) {
-			return longer
-		}
-	}
-	return line
-}
-
 func describeEpoch(p engine.Progress) string {
 	total := fmt.Sprint(p.Epochs)
 	text := fmt.Sprintf("epoch %*d/%s  loss %-9.4g", len(total), p.Number, total, p.TrainLoss)
 	if !math.IsNaN(p.ValidationLoss) {
 		text += fmt.Sprintf("  validation %-9.4g", p.ValidationLoss)
+	}
+	if p.Equation != nil {
+		const mostTerms = 4
+		return text + "  " + formatEquation(p.Equation(), mostTerms)
 	}
 	return text + fmt.Sprintf("  %.2fs", p.Elapsed.Seconds())
 }
