@@ -1,4 +1,4 @@
-# Handwritten digits, above 98 % in well under a second.
+# Handwritten digits, quickly, with one plain network.
 #
 # The data is MNIST (LeCun, Cortes and Burges) as CSV: a header, then a label and 784 pixels a row.
 # It is published in that layout at kaggle.com/datasets/oddrationale/mnist-in-csv. Put the two files

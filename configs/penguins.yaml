@@ -1,4 +1,4 @@
-# Which of three species is this penguin? Everything not named here follows the auto preset.
+# Which of three species is this penguin? The default preset, an ensemble, decides the rest.
 data: ../samples/penguins.csv
 target: species
 ignore: [year]
