@@ -6,7 +6,7 @@ import "time"
 type Network struct {
 	Preset           string   `key:"preset" default:"auto" choices:"auto best plain classic" help:"set of defaults for the other settings; naming hidden, activation or optimizer without it means plain"`
 	Members          []string `key:"members" default:"embedded,detailed,whitened,additive,linear" plain:"" classic:"" perceptron:"" choices:"embedded detailed whitened additive linear" help:"kinds of network in the ensemble; empty gives one plain network"`
-	MemberFolds      int      `key:"member_folds" default:"6" best:"10" range:"[2,100]" help:"networks of each kind, each leaving out another part of the training rows"`
+	MemberFolds      int      `key:"member_folds" default:"6" best:"12" range:"[2,100]" help:"networks of each kind, each leaving out another part of the training rows"`
 	Hidden           []int    `key:"hidden" default:"96,96,96" best:"128,128,128" plain:"128,64" classic:"50,20" range:"[1,)" help:"widths of the hidden layers; empty gives a linear model"`
 	Activation       string   `key:"activation" default:"learned" plain:"relu" classic:"leaky_relu" perceptron:"linear" choices:"relu leaky_relu sigmoid tanh silu linear learned" help:"activation of the hidden layers, or of the perceptron's neuron"`
 	OutputActivation string   `key:"output_activation" choices:"linear softmax exp sigmoid tanh relu leaky_relu" help:"activation of the output layer (default: linear for numbers, softmax for classes)"`
@@ -25,7 +25,7 @@ type Training struct {
 	ScaleRates     bool          `key:"scale_rates" default:"true" plain:"false" classic:"false" perceptron:"false" help:"give a layer of n inputs the learning rate times the root of 128/n, and embeddings rates of their own"`
 	Averaging      float64       `key:"averaging" default:"0.04" plain:"0" classic:"0" perceptron:"0" range:"[0,1]" help:"share of the steps that the weights are averaged over; 0 is none"`
 	Rounds         int           `key:"rounds" default:"4" best:"5" range:"[1,10]" help:"most times that an ensemble's members train, going on while it pays; 1 when epochs is given"`
-	RoundGain      float64       `key:"round_gain" default:"0.007" best:"0.002" range:"[0,1]" help:"share of the loss that a round must promise to gain, for the work of a first round"`
+	RoundGain      float64       `key:"round_gain" default:"0.007" best:"0.0015" range:"[0,1]" help:"share of the loss that a round must promise to gain, for the work of a first round"`
 	Epochs         int           `key:"epochs" classic:"1000" range:"[0,)" help:"passes over the training rows; 0 saves the untrained network (default: suited to the number of rows)"`
 	BatchSize      int           `key:"batch_size" classic:"1" range:"[1,)" help:"rows in a step; 1 trains row by row (default: suited to the number of rows)"`
 	Shuffle        bool          `key:"shuffle" default:"true" help:"visit the rows in a new order each epoch"`

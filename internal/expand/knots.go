@@ -25,7 +25,9 @@ func (x *Expansion) fitKnots(sample kernel.Matrix, threads int) {
 // chooseKnots gives sorted values a knot at each one if few differ, and otherwise at evenly spaced ranks.
 // Two values need none: the number itself says all there is.
 func chooseKnots(sorted []float32) []float32 {
-	const mostSingled, bins = 128, 48
+	// A value deserves a knot of its own if it comes up often enough to learn from, as a day does in hourly rows.
+	const repeatsToSingle, rowsPerBin = 12, 100
+	mostSingled, bins := min(max(len(sorted)/repeatsToSingle, 128), 1024), min(max(len(sorted)/rowsPerBin, 48), 128)
 	distinct := slices.Compact(slices.Clone(sorted))
 	switch {
 	case len(distinct) <= 2:

@@ -1,6 +1,8 @@
 package network
 
 import (
+	"math"
+
 	"nnc/internal/kernel"
 )
 
@@ -53,7 +55,7 @@ func (l Lookup) scaled(rule kernel.Rule) kernel.Rule {
 	case Knots:
 		rule.Rate, rule.Shrink = 3*rule.Rate, 2*rule.Shrink
 	case Ramps:
-		rule.Rate, rule.Shrink = min(1, usualRows/float32(l.Rows))*rule.Rate, rule.Shrink/10
+		rule.Rate, rule.Shrink = float32(math.Sqrt(min(1, usualRows/float64(l.Rows))))*rule.Rate, rule.Shrink/10
 	}
 	return rule
 }
