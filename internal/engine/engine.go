@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"time"
 
+	"nnc/internal/checkpoint"
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/kernel"
@@ -40,7 +41,7 @@ type Job struct {
 	// These are set only while Train or Perceptron fits the model that it saves.
 	resumable  bool   // it is Train
 	from       string // the model that Train goes on from
-	checkpoint *checkpoint
+	checkpoint *checkpoint.Keeper
 	history    *history
 	refitting  bool
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"nnc/internal/checkpoint"
 	"nnc/internal/persist"
 	"nnc/internal/train"
 )
@@ -44,7 +45,7 @@ func openHistory(path string, rescored bool) (*history, error) {
 
 // add records epochs. An epoch may take microseconds, so lines are passed on only now and then,
 // and always whole.
-func (h *history) add(id runID, epochs ...train.Epoch) {
+func (h *history) add(id checkpoint.RunID, epochs ...train.Epoch) {
 	const flushEvery, longestLine = 50 * time.Millisecond, 512
 	if h == nil {
 		return

@@ -2,11 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"nnc/internal/config"
 	"nnc/internal/data"
@@ -143,55 +138,4 @@ func (j *Job) readUnder(ctx context.Context, path string, schema *data.Schema) (
 	j.warnOfUnseenLevels(schema, t.Name, unseen)
 	rows, err := j.rowsWithTargets(t, schema.Targets)
 	return t, rows, err
-}
-
-// warnOfUnseenLevels takes a count of cells for each of the schema's columns.
-func (j *Job) warnOfUnseenLevels(schema *data.Schema, file string, unseen []int) {
-	const most = 10
-	var counts []string
-	for _, column := range schema.Inputs {
-		if unseen[column] > 0 {
-			counts = append(counts, fmt.Sprintf("%d in %q", unseen[column], schema.Columns[column].Name))
-		}
-	}
-	if len(counts) > most {
-		counts = append(counts[:most], "more in "+data.Counted(len(counts)-most, "other column"))
-	}
-	if counts != nil {
-		j.Reporter.Warnf("%s has categories that training never saw, treated as unknown: %s", file, strings.Join(counts, ", "))
-	}
-}
-
-func (j *Job) warnOfUnknownClasses(t *data.Table, o *model.Outcomes) {
-	if unknown := len(slices.DeleteFunc(slices.Clone(o.Class), func(class int32) bool { return class >= 0 })); unknown > 0 {
-		j.Reporter.Warnf("%s has %s of a class that the model does not know, counted as wrong", t.Name, data.Counted(unknown, "row"))
-	}
-}
-
-func (j *Job) warnOfFirstOutlier(m *model.Model, test *testRows) {
-	for _, row := range test.rows {
-		if outlier := m.Encoder.Outlier(test.table, int(row)); outlier != nil {
-			j.warnOfOutlier(m, test.table.Name, outlier)
-			return
-		}
-	}
-}
-
-func (j *Job) warnOfOutlier(m *model.Model, file string, o *data.Outlier) {
-	c, place := &m.Schema.Columns[o.Column], ""
-	if file != "" {
-		place = fmt.Sprintf("%s, line %d, and perhaps later ones: ", file, o.Line)
-	}
-	j.Reporter.Warnf("%s%q is %s, far outside the training range of %s to %s, so the answer may be far off",
-		place, c.Name, describeValue(c, o.Value), describeValue(c, o.Min), describeValue(c, o.Max))
-}
-
-func describeValue(c *data.Column, value float64) string {
-	if c.Kind == data.Date {
-		return time.Unix(int64(value), 0).UTC().Format(time.DateOnly)
-	}
-	if c.Offset == 0 {
-		return strconv.FormatFloat(value, 'f', -1, 32)
-	}
-	return strconv.FormatFloat(value, 'f', 2, 64)
 }

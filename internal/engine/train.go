@@ -5,58 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/model"
-	"nnc/internal/network"
 	"nnc/internal/persist"
 )
-
-// A Result is what train and perceptron found. Its JSON is their --json output.
-type Result struct {
-	Task      model.Task        `json:"task"`
-	Rows      RowCounts         `json:"rows"`
-	Epochs    int               `json:"epochs"`
-	Metrics   model.Figures     `json:"metrics"`
-	Baseline  model.Metrics     `json:"baseline"` // on the rows of Judged
-	Seconds   Seconds           `json:"seconds"`
-	Kernel    string            `json:"kernel"`
-	Precision network.Precision `json:"precision"`
-	Saved     string            `json:"model,omitempty"`
-	Refitted  bool              `json:"refitted"` // the saved model has trained on all rows; the metrics are of the one before it
-	Ruling
-	*Equation
-	Version  string         `json:"version"`
-	DataHash string         `json:"data_hash"`
-	Settings map[string]any `json:"settings"`
-
-	Judged   string          `json:"-"` // "test", or without test rows "validation", or else "train"
-	Outcomes *model.Outcomes `json:"-"` // on those rows
-	Model    *model.Model    `json:"-"` // the one that was judged
-	Run      *Run            `json:"-"`
-}
-
-// RowCounts say where a file's rows went. Test counts those of test_data, if that is given.
-type RowCounts struct {
-	Read       int `json:"read"`
-	Dropped    int `json:"dropped"`
-	Train      int `json:"train"`
-	Validation int `json:"validation"`
-	Test       int `json:"test"`
-
-	TrainScored int `json:"train_scored"`          // the training rows behind their metrics
-	OutOfFold   int `json:"out_of_fold,omitempty"` // the training rows behind an ensemble's validation metrics
-}
-
-// Seconds is the time spent reading files, choosing columns and sides, and fitting the model.
-type Seconds struct {
-	Load  float64 `json:"load"`
-	Split float64 `json:"split"`
-	Train float64 `json:"train"`
-}
 
 // mostCodes is the most whole numbers that task: auto takes for classes.
 const mostCodes = 12
@@ -223,85 +178,4 @@ func (j *Job) fitAndJudge(ctx context.Context, r *Result, p *plan, test *testRow
 		r.Seconds.Train += time.Since(start).Seconds()
 	}
 	return m, err
-}
-
-// resolvedSettings is the record of a run: what was given, with what was worked out in place of the rest.
-func (j *Job) resolvedSettings(m *model.Model) map[string]any {
-	s := j.Settings
-	values := s.Values("Files", "Columns", "Reading", "Split", "Network", "Training", "Gates", "precision")
-	for key := range s.Values("Reading", "threshold") {
-		if !s.IsSet(key) { // the zero value would read as a choice
-			delete(values, key)
-		}
-	}
-	values["task"], values["target"], values["kernel"], values["threads"] = m.Task(), m.TargetNames(), j.Kernel.Name, j.Threads
-	if m.Binary() {
-		values["positive"], values["threshold"] = m.Classes.Labels[m.Positive], m.Threshold
-	}
-	return values
-}
-
-// trainingOutcomes decide nothing, so a sample of the rows does where all would take long.
-func (j *Job) trainingOutcomes(ctx context.Context, m *model.Model, t *data.Table, rows []int32) (*model.Outcomes, error) {
-	const fewestScored, productsToSpend = 10_000, 2e9
-	outcomes, err := m.Outcomes(ctx, t, data.Sample(rows, max(fewestScored, int(productsToSpend/m.Parameters()))), j.Kernel, j.Threads)
-	if _, overflowed := errors.AsType[*model.NotFiniteError](err); overflowed {
-		err = divergence(errors.New("training diverged in its last step"), j.Settings.LearningRate)
-	}
-	return outcomes, err
-}
-
-// judge measures the model on each side, and the baseline on the most honest one there is.
-func (j *Job) judge(ctx context.Context, r *Result, p *plan, test *testRows) error {
-	m, t := r.Model, p.dataset.Table
-	training, err := j.trainingOutcomes(ctx, m, t, p.sides.Train)
-	if err != nil {
-		return err
-	}
-	r.Rows.TrainScored = training.Rows
-	validation := r.Run.OutOfFold
-	if len(p.sides.Validation) > 0 {
-		if validation, err = m.Outcomes(ctx, t, p.sides.Validation, j.Kernel, j.Threads); err != nil {
-			return err
-		}
-	} else if validation != nil {
-		r.Rows.OutOfFold = validation.Rows
-	}
-	var tested *model.Outcomes
-	if len(test.rows) > 0 {
-		if tested, err = m.Outcomes(ctx, test.table, test.rows, j.Kernel, j.Threads); err != nil {
-			return err
-		}
-		if test.table != t {
-			j.warnOfUnknownClasses(test.table, tested)
-		}
-	}
-	var figures model.Metrics
-	measure := func(side string, outcomes *model.Outcomes) model.Metrics {
-		if outcomes == nil {
-			return nil
-		}
-		r.Judged, r.Outcomes, figures = side, outcomes, outcomes.Metrics()
-		return figures
-	}
-	r.Metrics = model.Figures{Train: measure("train", training), Validation: measure("validation", validation), Test: measure("test", tested)}
-	r.Baseline = r.Outcomes.Baseline().Metrics()
-	m.Residuals = model.NewResiduals(tested, validation, p.split.Ordered)
-	j.warnIfNoBetter(m, figures, r.Baseline, r.Outcomes.Rows, r.Judged)
-	return nil
-}
-
-// warnIfNoBetter allows for luck, and for a model of a rare class, whose worth shows in its
-// probabilities and not in its accuracy.
-func (j *Job) warnIfNoBetter(m *model.Model, figures, baseline model.Metrics, rows int, side string) {
-	guess, better := "the mean", figures["rmse"] < 0.98*baseline["rmse"]
-	if m.Task() == model.Classification {
-		base := float64(baseline["accuracy"])
-		luck := 1.5 * math.Sqrt(base*(1-base)/float64(rows))
-		guess = "the commonest class"
-		better = float64(figures["accuracy"]) > base+luck || figures["accuracy"] == 1 && base < 1 || figures["log_loss"] < 0.95*baseline["log_loss"]
-	}
-	if !better {
-		j.Reporter.Warnf("on the %s rows the model is no better than the baseline, which always answers %s", side, guess)
-	}
 }
