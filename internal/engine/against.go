@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -179,13 +178,11 @@ func (j *Job) findCommonRows(ctx context.Context, r *rival, test *testRows) (err
 
 // compare takes the new model's outcomes on all the test rows.
 func (j *Job) compare(ctx context.Context, r *rival, m *model.Model, outcomes *model.Outcomes) (*gate.Comparison, error) {
-	usual := "log_loss"
-	if m.Classes == nil {
-		usual = "rmse"
-	} else if m.IsThreshold() || r.IsThreshold() {
-		usual = "accuracy" // a threshold gives no probabilities
+	name := j.Settings.AgainstMetric
+	if name == "" && (m.IsThreshold() || r.IsThreshold()) {
+		name = "accuracy" // a threshold gives no probabilities
 	}
-	metric, err := gate.FindMetric(cmp.Or(j.Settings.AgainstMetric, usual))
+	metric, err := chooseMetric(name, len(m.Counts))
 	if err != nil {
 		return nil, err
 	}
