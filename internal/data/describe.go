@@ -90,7 +90,7 @@ func (p *pass) describeValues(c *Column, column int) {
 		c.Offset = c.Min
 	}
 	if len(e.spelled) <= mostSpelled {
-		c.Spellings = e.spelled
+		c.Spellings = spellingsAsStored(e.spelled, c.exactAt > 0)
 	}
 	switch {
 	case plan.kind == Number:
@@ -100,6 +100,18 @@ func (p *pass) describeValues(c *Column, column int) {
 	case plan.dates.Order != date.NoOrder:
 		c.DateFormat = plan.dates.Order.String()
 	}
+}
+
+// spellingsAsStored keys the texts of values by what Table.Value gives for them: 0.1 is not a float32.
+func spellingsAsStored(spelled map[float64]string, exact bool) map[float64]string {
+	if exact {
+		return spelled
+	}
+	var stored evidence
+	for value, text := range spelled {
+		stored.spell(float64(float32(value)), text)
+	}
+	return stored.spelled
 }
 
 // judgeUse gives the reason why a column is of no use as an input.
