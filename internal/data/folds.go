@@ -75,6 +75,21 @@ func (f *Folder) Deal(count int, salt uint64) Folds {
 	return folds
 }
 
+// Place is Deal for folds that must outlast the table: a row keeps its fold whatever rows are added, at
+// the price of sizes that differ by chance. Ordered rows go round the folds in blocks of the given length.
+func (f *Folder) Place(count int, salt uint64, block int) []int32 {
+	folds := make([]int32, len(f.rows))
+	salt = mix(salt)
+	for i := range folds {
+		if f.ordered {
+			folds[i] = int32(i / block % count)
+		} else {
+			folds[i] = int32(mix(f.keys[i]^salt) >> 32 * uint64(count) >> 32)
+		}
+	}
+	return folds
+}
+
 // Apart returns the rows outside a fold and those inside it, each in the table's order.
 func (f Folds) Apart(fold int) (outside, inside []int32) {
 	outside, inside = make([]int32, 0, len(f.Rows)), make([]int32, 0, len(f.Rows)/f.Count+1)

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -52,10 +51,9 @@ func (j *Job) trainEnsemble(ctx context.Context, m *model.Model, d *Dataset, row
 func (j *Job) planEnsemble(ctx context.Context, m *model.Model, d *Dataset, rows []int32) (plan *ensemble.Plan, err error) {
 	s, t := j.Settings, d.Table
 	folder := j.Folder(d, rows)
-	// There are fewer folds than asked for if there are fewer rows or groups.
-	folds := len(slices.Compact(slices.Sorted(slices.Values(data.Sample(folder.Deal(s.MemberFolds, 0).Of, 10_000)))))
-	if folds < 2 {
-		return nil, fmt.Errorf("%s: an ensemble needs two training rows or groups at least; add some, or use --preset plain", t.Name)
+	folds := countFolds(m, folder, s.MemberFolds)
+	if s.Order == "ordered" && m.FoldRows <= 0 {
+		m.FoldRows = (len(rows) + folds - 1) / folds
 	}
 	completeEnsembleRecipe(s, m.Task(), len(rows))
 	if m.Expansion == nil {
@@ -71,8 +69,8 @@ func (j *Job) planEnsemble(ctx context.Context, m *model.Model, d *Dataset, rows
 	plan = &ensemble.Plan{
 		Deep: networkSpec(s, m), Inputs: ensemble.Inputs{Expansion: m.Expansion, Codes: m.Encoder.Codes(), Amounts: amounts},
 		Start: j.start(nil), From: m.Members,
-		Rows:    all,
-		Folds:   func(salt int) []int32 { return folder.Deal(folds, s.Seed<<8+uint64(salt)).Of },
+		Rows:  all,
+		Folds: folds, Place: func(salt uint32) []int32 { return folder.Place(folds, uint64(salt), m.FoldRows) },
 		Options: j.trainOptions(), Rounds: s.Rounds, LeastGain: s.RoundGain,
 		Run: j.runTrainer,
 	}
@@ -91,6 +89,17 @@ func (j *Job) planEnsemble(ctx context.Context, m *model.Model, d *Dataset, rows
 		plan.Rows = copied
 	}
 	return plan, nil
+}
+
+// countFolds keeps those of a model that has members, and otherwise makes no more than there are rows or groups.
+func countFolds(m *model.Model, folder *data.Folder, asked int) (folds int) {
+	for _, member := range m.Members {
+		folds = max(folds, member.Fold+1)
+	}
+	if folds < 2 {
+		folds = int(slices.Max(folder.Deal(asked, 0).Of)) + 1
+	}
+	return max(2, min(folds, asked))
 }
 
 func (j *Job) fitExpansion(ctx context.Context, encoder *data.Encoder, t *data.Table, rows []int32) (*expand.Expansion, error) {

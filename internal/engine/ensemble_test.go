@@ -196,6 +196,42 @@ func TestManyLevelsAreEmbedded(t *testing.T) {
 	}
 }
 
+// further goes on from the trial's model, on its table with more rows.
+func (t *trial) further(rows string) (*Result, error) {
+	old, err := os.ReadFile(t.job.Settings.Data)
+	t.must(err)
+	s := config.Defaults(config.Auto)
+	s.Data, s.Model, s.Seed = t.write(string(old)+rows), t.job.Settings.Model, 9
+	job, err := NewJob(s, &t.heard)
+	t.must(err)
+	return job.Train(t.Context(), s.Model)
+}
+
+func TestGoingOnKeepsRowsOutOfFold(t *testing.T) {
+	for _, split := range []string{"shuffled", "ordered"} {
+		tr := learn(t, "a,b,c,d", 150, func(_ int, r *rand.Rand) []any {
+			a := r.NormFloat64()
+			return []any{a, r.NormFloat64(), r.NormFloat64(), r.NormFloat64(), 2*math.Abs(a) + r.NormFloat64()}
+		}, "split="+split, "members=detailed", "epochs=300", "patience=0")
+		next, err := tr.further(strings.Repeat("0,0,0,0,0.5\n", 10))
+		tr.must(err)
+		if before, after := tr.Metrics.Validation["rmse"], next.Metrics.Validation["rmse"]; after < 0.85*before {
+			t.Errorf("%s: the error out of fold fell from %v to %v, as if the rows had been seen", split, before, after)
+		}
+	}
+}
+
+func TestGoingOnFromAConstantOrPastZero(t *testing.T) {
+	noise := learn(t, "a", 200, func(i int, _ *rand.Rand) []any { return []any{i / 2, i % 2} })
+	if _, err := noise.further("7,1\n"); err != nil || len(noise.Model.Members) != 1 {
+		t.Errorf("from %d members: %v", len(noise.Model.Members), err)
+	}
+	amounts := learn(t, "a", 100, func(i int, _ *rand.Rand) []any { return []any{i, i * i} }, "members=detailed", "test_fraction=0")
+	if _, err := amounts.further("-3,-9\n"); err == nil || !strings.Contains(err.Error(), "train afresh") {
+		t.Errorf("a negative amount: %v", err)
+	}
+}
+
 func TestATimeLimitStillGivesAModel(t *testing.T) {
 	tr := learn(t, "a", 500, func(_ int, r *rand.Rand) []any {
 		a := r.Float64()

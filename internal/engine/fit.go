@@ -85,7 +85,7 @@ func fitTargets(s *config.Settings, m *model.Model, t *data.Table, training []in
 	for i := range m.Targets {
 		switch target, exp := &m.Targets[i], s.OutputActivation == string(network.Exp); {
 		case exp && target.Min < 0:
-			return s.Errorf("output_activation", "an exp output is never negative, but %q goes down to %.6g", m.TargetNames()[i], target.Min)
+			return s.Errorf("output_activation", "output_activation exp, which loss poisson implies, is never negative, but %q goes down to %.6g", m.TargetNames()[i], target.Min)
 		case exp || isEnsemble && target.Min >= 0 && target.Mean*target.Scale < nearZero:
 			target.Center = 0 // zero stays zero, for exp outputs
 		}
@@ -100,7 +100,7 @@ func bringWithinReach(s *config.Settings, m *model.Model) error {
 	case "sigmoid":
 	case "tanh":
 		low = -1
-	case "relu", "leaky_relu", "silu":
+	case "relu", "leaky_relu", "silu": // the last only in a perceptron
 		high = math.Inf(1)
 	default:
 		return nil

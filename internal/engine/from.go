@@ -9,6 +9,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/model"
+	"nnc/internal/network"
 	"nnc/internal/persist"
 )
 
@@ -52,16 +53,39 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 		for i, member := range m.Members {
 			next.Members[i].Network = member.Network.Clone()
 		}
+		if m.Classes == nil {
+			if m.Expansion != nil {
+				sides.Train = j.withoutWildTargets(d, sides.Train)
+			}
+			if err := admitTargets(&next, d.Table, sides.Train); err != nil {
+				return nil, nil, err
+			}
+		}
 		run, err := j.trainMembers(ctx, &next, d, sides)
 		return &next, run, err
 	}
 	return p, nil
 }
 
+// admitTargets lets a model that goes on from another learn the range of the new rows' targets.
+func admitTargets(m *model.Model, t *data.Table, rows []int32) error {
+	hasExp := slices.ContainsFunc(m.Members, func(member model.Member) bool { return member.Spec.OutputActivation == network.Exp })
+	for i, now := range data.FitTargets(t, rows, m.Schema.Targets, data.NoScaling) {
+		if now.Min < 0 && hasExp {
+			return fmt.Errorf("%s: %q goes down to %.6g, but the model was built for amounts that are never negative; train afresh", t.Name, m.TargetNames()[i], now.Min)
+		}
+		m.Targets[i].Min, m.Targets[i].Max = min(m.Targets[i].Min, now.Min), max(m.Targets[i].Max, now.Max)
+	}
+	return nil
+}
+
 // inherit refuses settings that describe another network, and takes those that the user left open
 // from the model: all but the length of the run, and what was meant for another preset or optimizer.
 func (j *Job) inherit(path string, m *model.Model) error {
 	s := j.Settings
+	if s.IsSet("preset") && !s.IsSet("members") && (len(s.Members) > 0) != (m.Expansion != nil) {
+		return s.Errorf("preset", "preset is %s, but %s was made with %v; --from cannot turn an ensemble into one network, or the reverse", s.Preset, path, m.Settings["preset"])
+	}
 	asked := s.Values("Network", "Split", "task")
 	had := map[string]any{"task": m.Task()}
 	for _, key := range []string{"members", "member_folds", "hidden", "activation", "output_activation", "scaling", "split", "task"} {

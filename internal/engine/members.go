@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/memory"
 	"nnc/internal/model"
@@ -30,7 +31,12 @@ func (j *Job) trainMembers(ctx context.Context, m *model.Model, d *Dataset, side
 	if m.Expansion != nil || m.Members == nil && len(s.Members) > 0 {
 		return j.trainEnsemble(ctx, m, d, sides.Train)
 	}
-	completeRecipe(s, len(sides.Train), len(sides.Validation) > 0)
+	for _, key := range []string{"member_folds", "rounds", "round_gain"} {
+		if s.Source(key) > config.FromModel {
+			j.Reporter.Warnf("%s has no effect on one plain network; --preset auto asks for an ensemble", key)
+		}
+	}
+	completeRecipe(s, m.Task(), len(sides.Train), len(sides.Validation) > 0)
 	spec, options := networkSpec(s, m), j.trainOptions()
 	options.BatchSize = min(options.BatchSize, len(sides.Train))
 	if err := j.checkSize(spec, options, t, 1); err != nil {

@@ -28,6 +28,8 @@ func chooseOutput(s *config.Settings, task model.Task) error {
 	switch output = kernel.Activation(s.OutputActivation); {
 	case task == model.Classification && output != network.Softmax && output != kernel.Sigmoid:
 		return s.Errorf("output_activation", "classes need output_activation softmax or sigmoid, not %s", output)
+	case task == model.Classification && s.Loss != string(network.CrossEntropy) && s.Loss != string(network.MSE):
+		return s.Errorf("loss", "loss %s is for numbers, and the target holds classes; see task", s.Loss)
 	case task == model.Regression && output == network.Softmax:
 		return s.Errorf("output_activation", "output_activation softmax is for classes; set task to classification if the target is one")
 	}
@@ -39,20 +41,31 @@ func chooseOutput(s *config.Settings, task model.Task) error {
 
 // completeRecipe works out the training settings that neither the user nor the preset gave, from
 // the number of training rows.
-func completeRecipe(s *config.Settings, rows int, validated bool) {
-	const leastSteps, leastEpochs, mostEpochs = 4000, 15, 2000
+func completeRecipe(s *config.Settings, task model.Task, rows int, validated bool) {
+	const leastSteps, leastEpochs = 4000, 15
+	mostEpochs := 2000
+	if task == model.Classification {
+		mostEpochs = 60 // once the rows are told apart, more only makes a network too sure
+	}
 	s.BatchSize = cmp.Or(s.BatchSize, batchSizeFor(rows))
 	if s.Epochs == 0 && !s.IsSet("epochs") {
 		steps := (rows + s.BatchSize - 1) / s.BatchSize
 		s.Epochs = min(max(leastSteps/steps, leastEpochs), mostEpochs)
 	}
 	if s.LearningRate == 0 {
-		rate := map[string]float64{"sgd": 0.05, "momentum": 0.05, "rmsprop": 0.002, "adam": 0.003}[s.Optimizer]
-		s.LearningRate = rate * math.Sqrt(min(1, float64(s.BatchSize)/32)) // a small batch gives a noisy gradient
+		s.LearningRate = learningRateFor(s, 0.003)
 	}
 	if s.Preset != config.Classic && s.Preset != config.Perceptron && validated && !s.IsSet("patience") {
 		s.Patience = max(10, s.Epochs/4)
 	}
+}
+
+// learningRateFor takes the rate of an optimizer that divides by the gradient's size.
+func learningRateFor(s *config.Settings, rate float64) float64 {
+	if !kernel.Optimizer(s.Optimizer).HasSecondMoment() {
+		rate = 0.04
+	}
+	return rate * math.Sqrt(min(1, float64(s.BatchSize)/32)) // a small batch gives a noisy gradient
 }
 
 func batchSizeFor(rows int) int {
@@ -74,8 +87,7 @@ func completeEnsembleRecipe(s *config.Settings, task model.Task, rows int) {
 		s.Epochs = int(math.Ceil(steps / math.Ceil(learned/float64(s.BatchSize))))
 	}
 	if s.LearningRate == 0 {
-		s.LearningRate = map[string]float64{"sgd": 0.03, "momentum": 0.03, "rmsprop": 0.005, "adam": 0.01}[s.Optimizer]
-		s.LearningRate *= math.Sqrt(min(1, float64(s.BatchSize)/32))
+		s.LearningRate = learningRateFor(s, 0.01)
 	}
 	if !s.IsSet("dropout") {
 		s.Dropout = map[model.Task]float64{model.Classification: 0.15, model.Regression: 0.05}[task]

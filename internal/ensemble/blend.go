@@ -18,6 +18,9 @@ func (j *job) blend(all []*generation, weights []float64) *Result {
 		if r.Precision == network.Float32 && g.kind != Constant {
 			r.Precision = g.options.Precision.Used(g.spec, g.options.BatchSize, g.options.Kernel)
 		}
+		if weights[i] == 0 {
+			continue // its outputs may not even be finite
+		}
 		for at, output := range g.outputs.Flat() {
 			r.OutOfFold.Data[at] += float32(weights[i]) * output
 		}
@@ -33,7 +36,7 @@ func (j *job) blend(all []*generation, weights []float64) *Result {
 				net.ScaleOutputs(float32(g.sharpness * sharpness))
 			}
 			weight := float32(weights[i] / float64(g.count))
-			r.Members = append(r.Members, model.Member{Spec: net.Spec, Weight: weight, Network: net, Kind: string(g.kind), Fold: fold})
+			r.Members = append(r.Members, model.Member{Spec: net.Spec, Weight: weight, Network: net, Kind: string(g.kind), Fold: fold, Salt: g.salt})
 		}
 	}
 	leader := all[slices.Index(weights, slices.Max(weights))]
@@ -75,13 +78,10 @@ func (j *job) weigh(all []*generation) (weights []float64, loss float64) {
 	weights, blended := j.jury.bestWeights(evidence, allowed)
 	losses := j.jury.losses(blended)
 	// A simple answer that does as well as any holds further from the data, and cannot be noise.
-	for _, kind := range []Kind{Constant, Linear} {
-		i := slices.IndexFunc(all, func(g *generation) bool { return g.kind == kind })
-		if i >= 0 && j.jury.noWorse(j.jury.losses(evidence[i]), losses) {
-			clear(weights)
-			weights[i] = 1
-			return weights, all[i].loss
-		}
+	if i := j.jury.simplest(all); i >= 0 && j.jury.noWorse(j.jury.losses(evidence[i]), losses) {
+		clear(weights)
+		weights[i] = 1
+		return weights, all[i].loss
 	}
 	for i, g := range all {
 		// One wild value makes an unclipped answer wild, so those must earn the larger part or none.
@@ -93,16 +93,34 @@ func (j *job) weigh(all []*generation) (weights []float64, loss float64) {
 	return weights, j.jury.mean(j.jury.losses(blended))
 }
 
+// simplest finds the best of the constant and the lines, or gives -1. A line must win by more than luck.
+func (j *jury) simplest(all []*generation) int {
+	const luck = 8 // rows' worth of loss
+	best, lowest := -1, math.Inf(1)
+	for i, g := range all {
+		loss := g.loss
+		if g.kind == Linear {
+			loss *= 1 + luck/float64(len(j.examples))
+		}
+		if (g.kind == Constant || g.kind == Linear) && loss < lowest {
+			best, lowest = i, loss
+		}
+	}
+	return best
+}
+
 // noWorse reports whether some losses exceed others by no more than chance would explain.
 func (j *jury) noWorse(losses, others []float64) bool {
-	const leeway = 0.02 // however few the rows, a loss that much higher is worse
+	// The others chose their epochs and weights on these very rows, which flatters them by about so many
+	// rows' worth of loss. However uncertain, a loss higher than that is worse.
+	const choices = 20
 	excess := j.mean(losses) - j.mean(others)
 	var variance float64
 	for i, weight := range j.weights {
 		deviation := weight * (losses[i] - others[i] - excess)
 		variance += deviation * deviation
 	}
-	return excess <= exact+min(math.Sqrt(variance), leeway*j.mean(others)*(1+100/float64(len(losses))))
+	return excess <= exact+min(2.5*math.Sqrt(variance), j.mean(others)*(0.002+choices/float64(len(losses))))
 }
 
 // bestWeights moves weight between pairs of the allowed candidates until the loss is least, which it can

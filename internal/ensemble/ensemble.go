@@ -7,12 +7,14 @@ package ensemble
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
 	"nnc/internal/kernel"
 	"nnc/internal/model"
 	"nnc/internal/network"
+	"nnc/internal/random"
 	"nnc/internal/train"
 )
 
@@ -33,8 +35,10 @@ type Plan struct {
 	From []model.Member
 
 	Rows Rows
-	// Folds gives every example a fold from 0 up, differently for each salt.
-	Folds func(salt int) []int32
+	// Place gives every example one of so many Folds, differently for each salt. An example that a
+	// member of From did not train on must be in that member's fold.
+	Folds int
+	Place func(salt uint32) []int32
 
 	// Options are those of the first round. Threads and TimeLimit are for all the members together.
 	Options train.Options
@@ -80,6 +84,7 @@ type Result struct {
 type family struct {
 	kind  Kind
 	spec  network.Spec
+	salt  uint32
 	folds []int32 // by example
 	count int     // of folds
 }
@@ -135,25 +140,40 @@ func Train(ctx context.Context, p Plan) (*Result, error) {
 }
 
 func (j *job) firstGenerations() (first []*generation) {
-	kinds := j.Kinds
-	if len(j.From) > 0 {
-		kinds = nil
-		for _, member := range j.From {
-			kinds = append(kinds, Kind(member.Kind))
-		}
+	var kinds []Kind
+	for _, member := range j.From {
+		kinds = append(kinds, Kind(member.Kind))
+	}
+	if !slices.ContainsFunc(kinds, Kind.isDeep) { // new rows may bear more than the old ones did
+		kinds = append(kinds, j.Kinds...)
 	}
 	for i, kind := range kinds {
-		if kind == Constant || slices.Contains(kinds[:i], kind) {
-			continue
+		if kind != Constant && !slices.Contains(kinds[:i], kind) {
+			f := &family{kind: kind, spec: kind.Spec(j.Deep, j.Inputs), count: j.Folds, salt: j.saltFor(kind, i)}
+			f.folds = j.Place(f.salt)
+			first = append(first, &generation{family: f, options: kind.options(j.Options, f.spec)})
 		}
-		f := &family{kind: kind, spec: kind.Spec(j.Deep, j.Inputs), folds: j.Folds(salt(kind))}
-		f.count = int(slices.Max(f.folds)) + 1
-		first = append(first, &generation{family: f, options: kind.options(j.Options, f.spec)})
 	}
 	return first
 }
 
-// salt gives each kind its own folds, and the same ones in every ensemble.
-func salt(k Kind) int {
-	return slices.Index([]Kind{Embedded, Detailed, Whitened, Additive, Linear}, k)
+// saltFor gives a kind folds of its own. Where there are few rows, it looks for some of even size.
+func (j *job) saltFor(kind Kind, place int) (best uint32) {
+	const mostTries, rowsToTry = 30, 100_000
+	for _, member := range j.From {
+		if Kind(member.Kind) == kind {
+			return member.Salt
+		}
+	}
+	key, fullest := random.Key(j.Options.Seed).For(-1-place), math.MaxInt
+	for try := range 1 + min(mostTries, rowsToTry/j.Rows.Len()) {
+		salt, sizes := uint32(key.For(try)), make([]int, j.Folds)
+		for _, fold := range j.Place(salt) {
+			sizes[fold]++
+		}
+		if slices.Max(sizes) < fullest {
+			best, fullest = salt, slices.Max(sizes)
+		}
+	}
+	return best
 }

@@ -88,6 +88,9 @@ func (r *round) train(ctx context.Context, t *task) error {
 			seats, unseen = append(seats, int32(seat)), append(unseen, example)
 		}
 	}
+	if learned == nil {
+		return errors.New("there are too few training rows or groups for an ensemble; add some, or train afresh with --preset plain")
+	}
 	o, training := r.memberOptions(t, len(learned)), r.Rows.Subset(learned)
 	// Too few rows would choose an epoch by luck, so then the last one stands.
 	var watched network.Examples

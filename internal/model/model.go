@@ -39,6 +39,9 @@ type Model struct {
 
 	Residuals *Residuals `json:"residuals,omitempty"` // for intervals
 
+	// FoldRows is the length of the blocks that an ordered table's rows went to the members' folds in.
+	FoldRows int `json:"fold_rows,omitempty"`
+
 	Members []Member    `json:"members"`
 	Split   *data.Split `json:"split"`
 
@@ -53,9 +56,10 @@ type Member struct {
 	Spec    network.Spec     `json:"network"`
 	Weight  float32          `json:"weight"`
 	Network *network.Network `json:"-"`
-	// Kind and Fold say, in an ensemble, which view of the inputs it has and which rows it did not train on.
+	// In an ensemble, Kind is its view of the inputs. It did not train on the rows that Salt puts in its Fold.
 	Kind string `json:"kind,omitempty"`
 	Fold int    `json:"fold,omitempty"`
+	Salt uint32 `json:"salt,omitempty"`
 }
 
 // Figures are the metrics on each side of the split; nil for a side with no rows.
