@@ -17,10 +17,14 @@ import (
 func (j *Job) warnIfNoBetter(m *model.Model, figures, baseline model.Metrics, rows int, side string) {
 	guess, better := "the mean", figures["rmse"] < 0.98*baseline["rmse"]
 	if m.Task() == model.Classification {
-		base := float64(baseline["accuracy"])
+		share := "accuracy"
+		if m.Settings["class_weight"] == "balanced" || j.Settings.ClassWeight == "balanced" {
+			share = "balanced_accuracy" // such a model gives up plain accuracy on purpose
+		}
+		base := float64(baseline[share])
 		luck := 1.5 * math.Sqrt(base*(1-base)/float64(rows))
 		guess = "the commonest class"
-		better = float64(figures["accuracy"]) > base+luck || figures["accuracy"] == 1 && base < 1 || figures["log_loss"] < 0.95*baseline["log_loss"]
+		better = float64(figures[share]) > base+luck || figures[share] == 1 && base < 1 || figures["log_loss"] < 0.95*baseline["log_loss"]
 	}
 	if !better {
 		j.Reporter.Warnf("on the %s rows the model is no better than the baseline, which always answers %s", side, guess)
