@@ -20,7 +20,11 @@ func (p *pass) lookOut(nextInputs *kernel.Panels) {
 // lookOn asks for the examples that this thread is likely to take next.
 func (p *pass) lookOn(examples Examples, picks []int32) {
 	for _, pick := range picks {
-		p.ahead.ReadLater(examples.Memory(pick))
+		if memory := examples.Memory(pick); p.ahead != nil {
+			p.ahead.ReadLater(memory)
+		} else {
+			kernel.Prefetch(memory)
+		}
 	}
 }
 

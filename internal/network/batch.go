@@ -186,9 +186,9 @@ func (b *batchLearner) doSlab(thread, slab int) {
 	p.noise = noise{b.Dropout, b.step.Noise}
 	if p.ahead != nil {
 		p.lookOut(&b.otherInputs)
-		next := b.toCome[min(b.BatchSize+p.first, len(b.toCome)):]
-		p.lookOn(b.Examples, next[:min(b.width, len(next))])
 	}
+	next := b.toCome[min(b.BatchSize+p.first, len(b.toCome)):]
+	p.lookOn(b.Examples, next[:min(b.width, len(next))])
 	p.stage(b.Examples, b.picks[p.first:][:p.examples])
 	p.forward()
 	scale := 1 / float32(len(b.picks))
