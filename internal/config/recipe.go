@@ -32,6 +32,7 @@ type Training struct {
 	MomentumDecay  float64       `key:"momentum_decay" default:"0.9" range:"[0,1)" help:"how much of the mean gradient momentum and adam keep each step"`
 	ScalingDecay   float64       `key:"scaling_decay" default:"0.95" plain:"0.999" perceptron:"0.999" classic:"0.99" range:"[0,1)" help:"how much of the mean squared gradient rmsprop and adam keep each step"`
 	WeightDecay    float64       `key:"weight_decay" default:"0.2" plain:"0.01" classic:"0" perceptron:"0" range:"[0,)" help:"each step shrinks the weights by this times the learning rate"`
+	Sparsity       float64       `key:"sparsity" default:"0.3" plain:"0" classic:"0" perceptron:"0" range:"[0,)" help:"each step shortens every input's weights by this times the learning rate, which switches useless inputs off"`
 	Dropout        float64       `key:"dropout" plain:"0" classic:"0" range:"[0,1)" help:"share of the hidden units switched off for each training row (default: suited to the task)"`
 	LabelSmoothing float64       `key:"label_smoothing" default:"0.05" plain:"0" classic:"0" perceptron:"0" range:"[0,1)" help:"share of a softmax's target that is spread over all the classes; of an ensemble, only whitened members get all of it"`
 	MaxNorm        float64       `key:"max_norm" default:"0" range:"[0,)" help:"greatest length of a neuron's incoming weights; 0 is no limit"`

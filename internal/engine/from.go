@@ -105,7 +105,7 @@ func (j *Job) inherit(path string, m *model.Model) error {
 	keys := []string{"members", "member_folds", "weight", "class_weight", "hidden", "activation", "output_activation", "loss", "scaling", "split", "validation_fraction"}
 	if preset := m.Settings["preset"]; preset != config.Perceptron && (!s.IsSet("preset") || preset == s.Preset) {
 		keys = append(keys, "Network", "optimizer", "schedule", "batch_size", "shuffle",
-			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip", "label_smoothing", "warmup", "scale_rates", "averaging")
+			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip", "sparsity", "label_smoothing", "warmup", "scale_rates", "averaging")
 		if !s.IsSet("optimizer") || s.Optimizer == m.Settings["optimizer"] {
 			keys = append(keys, "learning_rate")
 		}

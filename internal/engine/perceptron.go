@@ -69,7 +69,7 @@ func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*mod
 	}
 	// A config written for a whole network may set these; a lone neuron has no use for them.
 	s.Preset, s.Hidden, s.Loss, s.OutputActivation = config.Perceptron, []int{}, string(network.MSE), s.Activation
-	s.WeightDecay, s.Dropout, s.MaxNorm, s.Clip, s.Members, s.Averaging, s.ScaleRates = 0, 0, 0, 0, nil, 0, false
+	s.WeightDecay, s.Dropout, s.MaxNorm, s.Clip, s.Members, s.Averaging, s.Sparsity, s.ScaleRates = 0, 0, 0, 0, nil, 0, 0, false
 	if d.Classes != nil {
 		s.OutputActivation = string(kernel.Sigmoid) // any output that suits classes, until the threshold replaces it
 	}

@@ -111,7 +111,7 @@ func (j *Job) trainOptions() train.Options {
 	return train.Options{
 		Loss: network.Loss(s.Loss), Optimizer: kernel.Optimizer(s.Optimizer), Schedule: train.Schedule(s.Schedule),
 		LearningRate: s.LearningRate, MomentumDecay: s.MomentumDecay, ScalingDecay: s.ScalingDecay,
-		WeightDecay: s.WeightDecay, Dropout: s.Dropout, MaxNorm: s.MaxNorm, Clip: s.Clip, LabelSmoothing: s.LabelSmoothing,
+		WeightDecay: s.WeightDecay, Dropout: s.Dropout, MaxNorm: s.MaxNorm, Clip: s.Clip, LabelSmoothing: s.LabelSmoothing, Sparsity: s.Sparsity,
 		Warmup: s.Warmup, Averaging: s.Averaging, ScaleRates: s.ScaleRates,
 		Epochs: s.Epochs, BatchSize: s.BatchSize, Shuffle: s.Shuffle,
 		Patience: s.Patience, MinDelta: s.MinDelta, MinEpochs: s.MinEpochs, TimeLimit: s.TimeLimit,

@@ -79,7 +79,7 @@ func (k Kind) options(o train.Options, spec network.Spec) train.Options {
 	case Embedded, Detailed:
 		o.LabelSmoothing /= 5
 	default:
-		o.LabelSmoothing = 0
+		o.LabelSmoothing, o.Sparsity = 0, 0
 	}
 	if k == Linear {
 		// A line is to be found exactly: decay would bend it, and its weights may have far to go.

@@ -72,12 +72,12 @@ func (g *generation) nextOptions() (o train.Options, promising bool) {
 	o, longer := g.options, 3.0
 	switch late := g.lateness(); {
 	case late > stillLearning || late > byHeart && g.parent != nil && g.gain() > largeGain:
-		o.Dropout, o.WeightDecay = o.Dropout/5, o.WeightDecay/1.7
+		o.Dropout, o.Sparsity, o.WeightDecay = o.Dropout/5, o.Sparsity/5, o.WeightDecay/1.7
 	case late > byHeart:
 	case g.parent != nil && g.options.WeightDecay > g.parent.options.WeightDecay:
 		return o, false
 	default:
-		o.WeightDecay, longer = 4*o.WeightDecay, 1.5
+		o.WeightDecay, o.Sparsity, longer = 2.5*o.WeightDecay, 3*o.Sparsity, 1.5
 	}
 	o.Epochs = int(math.Round(float64(o.Epochs) * longer))
 	return o, true

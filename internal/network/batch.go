@@ -1,7 +1,6 @@
 package network
 
 import (
-	"math"
 	"slices"
 
 	"nnc/internal/kernel"
@@ -211,13 +210,10 @@ func (b *batchLearner) doPatch(thread, task int) {
 	}
 }
 
-// evenInputs is the number of inputs at which ScaleRates leaves a layer's rate as it is.
-const evenInputs = 128
-
 func (b *batchLearner) updateWeights(thread int, patch *patch) {
 	l, rule := &b.shared[patch.layer], b.step.Rule
 	if b.ScaleRates {
-		rule.Rate *= float32(math.Sqrt(evenInputs / float64(l.layer.inputs)))
+		rule.Rate *= l.rateFactor()
 	}
 	p, errors := b.passes[thread], l.errors.Panel(patch.panel).Slice(0, len(b.picks))
 	if l.half {

@@ -1,6 +1,10 @@
 package network
 
-import "nnc/internal/kernel"
+import (
+	"math"
+
+	"nnc/internal/kernel"
+)
 
 // A Network is a shape and its weights.
 type Network struct {
@@ -106,6 +110,39 @@ func (n *Network) SetBiases(biases []float32) {
 	}
 }
 
+// rateFactor is what ScaleRates multiplies the layer's rate by.
+func (l *layer) rateFactor() float32 {
+	const evenInputs = 128
+	return float32(math.Sqrt(evenInputs / float64(l.inputs)))
+}
+
 func (l *layer) weight(input, unit int) *float32 {
 	return &l.weights.Panel(unit / l.weights.Width).Row(input)[unit%l.weights.Width]
+}
+
+// ShrinkInputs shortens the weights from each of the first layer's inputs by an amount, down to nothing.
+// Unlike decay, which takes a share, that switches off the inputs that earn less than they cost.
+func (n *Network) ShrinkInputs(amount float32, scaleRates bool) {
+	l := &n.layers[0]
+	if scaleRates {
+		amount *= l.rateFactor()
+	}
+	for input := range l.inputs {
+		var square float32
+		for p := range l.weights.Count() {
+			for _, w := range l.weights.Panel(p).Row(input) {
+				square += w * w
+			}
+		}
+		if square == 0 {
+			continue
+		}
+		factor := max(0, 1-amount/float32(math.Sqrt(float64(square))))
+		for p := range l.weights.Count() {
+			row := l.weights.Panel(p).Row(input)
+			for j := range row {
+				row[j] *= factor
+			}
+		}
+	}
 }

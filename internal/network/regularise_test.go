@@ -101,3 +101,14 @@ func TestThresholdLearnsFromMistakesAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestShrinkInputsTakesALengthFromEach(t *testing.T) {
+	n := New(classifier(kernel.ReLU, 2, 70, 2))
+	l := &n.layers[0]
+	*l.weight(0, 1), *l.weight(0, 69), *l.weight(1, 5), *l.weight(2, 5) = 3, 4, 0.5, 0.5
+	n.ShrinkInputs(1, false)
+	got := []float32{*l.weight(0, 1), *l.weight(0, 69), *l.weight(1, 5), *l.weight(2, 5)}
+	if want := []float32{2.4, 3.2, 0, 0.5}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v: the last is a bias", got, want)
+	}
+}

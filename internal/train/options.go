@@ -18,6 +18,8 @@ type Options struct {
 	LearningRate, MomentumDecay, ScalingDecay           float64
 	WeightDecay, Dropout, MaxNorm, Clip, LabelSmoothing float64
 
+	// Sparsity is the length that each input's weights lose in a step, for each unit of the rate.
+	Sparsity float64
 	// Warmup is the share of the steps over which the rate rises from nothing.
 	Warmup float64
 	// Averaging is the share of the steps that the weights are averaged over, for judging and for the result.

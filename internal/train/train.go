@@ -34,6 +34,9 @@ type Trainer struct {
 // reportEvery is how often an observer hears from a long epoch.
 const reportEvery = 100 * time.Millisecond
 
+// stepsBetweenShrinks keeps what Sparsity takes at once small beside the weights.
+const stepsBetweenShrinks = 8
+
 // New prepares a run. validation may be nil.
 func New(net *network.Network, training, validation network.Examples, o Options) (*Trainer, error) {
 	if err := o.Loss.Suits(net.OutputActivation); err != nil {
@@ -64,6 +67,9 @@ func New(net *network.Network, training, validation network.Examples, o Options)
 		t.judged = net.Clone()
 		t.state.Average = t.judged.Weights()
 		t.steps = t.steps[:min(len(t.steps), 1+int(t.window()/burstsPerWindow))]
+	}
+	if o.Sparsity > 0 {
+		t.steps = t.steps[:min(len(t.steps), stepsBetweenShrinks)]
 	}
 	t.learner = net.NewLearner(network.Lesson{
 		Examples: training, Objective: o.objective(), Optimizer: o.Optimizer, BatchSize: o.BatchSize,
@@ -165,6 +171,10 @@ func (t *Trainer) burst(crew *team.Team) Progress {
 	}
 	seen := min((done+len(steps))*t.BatchSize, len(t.order))
 	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:], steps)
+	if t.Sparsity > 0 {
+		t.net.ShrinkInputs(float32(t.Sparsity*rate*float64(len(steps))), t.ScaleRates)
+		t.learner.Reload()
+	}
 	if t.Averaging > 0 {
 		t.average(len(steps))
 	}
