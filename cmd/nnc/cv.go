@@ -16,12 +16,12 @@ import (
 func (a *app) newCVCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cv",
-		Short: "Cross-validate: score the settings on every row, and see how much the score varies",
+		Short: "Cross-validate: score every row, and see how the score varies",
 		Long: `Divide the rows into folds, and score each by a model trained on the others. No model is saved.
 Under --split ordered, each fold is scored by a model trained on the rows before it.`,
 		Example: `  nnc cv --data houses.csv --target price
   nnc cv --config configs/penguins.yaml --folds 10 --require 'accuracy>=0.95'
-  nnc cv --data visits.csv --target churn --group customer --keep id --output out-of-fold.csv`,
+  nnc cv --config c.yaml --group customer --keep id --output out-of-fold.csv`,
 		Args: noArguments,
 	}
 	output := command.Flags().StringP("output", "o", "", "write each row's out-of-fold prediction to this CSV `path`")

@@ -12,7 +12,7 @@ import (
 func (a *app) newExplainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain",
-		Short: "Show which columns a model relies on, or how its answer moves with one",
+		Short: "Show which columns a model relies on, and how",
 		Long: `Shuffle one column after another among rows that the model was not trained on, and show how much
 worse it gets. With --feature, show instead how the mean prediction moves with that column.`,
 		Example: `  nnc explain --data houses.csv

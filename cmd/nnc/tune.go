@@ -26,8 +26,8 @@ func (a *app) newTuneCommand() *cobra.Command {
 		Short: "Search for better settings, and write them as a config",
 		Long: `Search for better settings without looking at the test rows, and write them as a config for train.
 Weak trials are dropped early. The untuned settings stand unless a trial beats them by more than noise.`,
-		Example: `  nnc tune --data houses.csv --target price --time-limit 60s --output tuned.yaml
-  nnc tune --config c.yaml --trials 50 --search learning_rate=0.001..0.1 --search 'hidden=64|128,64'
+		Example: `  nnc tune --data houses.csv --target price --time-limit 60s -o tuned.yaml
+  nnc tune -c c.yaml --search dropout=0..0.3 --search 'hidden=64|128,64'
   nnc tune --config c.yaml --trials 200 --shard 2/8 --output shard2.json
   nnc tune --merge shard*.json --output tuned.yaml`,
 	}

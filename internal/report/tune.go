@@ -59,7 +59,8 @@ func (t *Terminal) Tuning(tuning *engine.Tuning) error {
 			fates = append(fates, fmt.Sprint(counts[status], " ", status))
 		}
 	}
-	text := alignedTable(rows, 0, 6) + fmt.Sprintf("%s in %.1fs, on %d rows with no test row among them: %s.\n",
+	text := alignedTable(rows, 0, 6) + "Gain is over trial 1; noise is its standard error.\n"
+	text += fmt.Sprintf("%s in %.1fs, on %d rows with no test row among them: %s.\n",
 		data.Counted(len(tuning.Trials), "trial"), tuning.Seconds, tuning.Rows, strings.Join(fates, ", "))
 	if winner == untuned {
 		return t.Print(text + "No trial beat the untuned settings by more than noise, so they stand.\n")
