@@ -8,6 +8,7 @@ import (
 
 	"nnc/internal/data/date"
 	"nnc/internal/data/number"
+	"nnc/internal/team"
 )
 
 // describe fills in a table's columns from the pass that read it right, and
@@ -36,7 +37,7 @@ func (p *pass) describe(t *Table) {
 		}
 	}
 	if len(recoded)+len(shifted) > 0 {
-		InParallel(t.rows, len(recoded)+len(shifted), p.options.Threads, func(from, to int) {
+		team.InParallel(t.rows, len(recoded)+len(shifted), p.options.Threads, func(from, to int) {
 			for i := from; i < to; i++ {
 				row := t.Row(i)
 				for _, r := range recoded {

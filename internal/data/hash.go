@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nnc/internal/kernel/decimal"
+	"nnc/internal/random"
+	"nnc/internal/team"
 )
 
 // Models store cut-offs on these hashes, so nothing in this file may change
@@ -27,7 +29,7 @@ const missingWord = decimal.BlankBits
 //
 // Each cell becomes a word: the float32 bits of a number below 2²⁴, the mixed
 // float64 bits of a larger one, or labelWord of a text. The hash is
-// mix(Σ word × key), with an odd key for each position.
+// random.Mix(Σ word × key), with an odd key for each position.
 func (t *Table) RowHashes(columns []int) []uint64 {
 	// Cells whose bits are their word need only a multiplication by their key.
 	plainKeys := make([]uint64, len(t.Columns))
@@ -38,7 +40,7 @@ func (t *Table) RowHashes(columns []int) []uint64 {
 	}
 	var others []otherCell
 	for position, column := range columns {
-		key := mix(uint64(position)+1) | 1
+		key := random.Mix(uint64(position)+1) | 1
 		switch c := &t.Columns[column]; {
 		case c.Kind == Category:
 			words := make([]uint32, len(c.Levels))
@@ -53,13 +55,13 @@ func (t *Table) RowHashes(columns []int) []uint64 {
 		}
 	}
 	hashes := make([]uint64, t.rows)
-	InParallel(t.rows, len(t.Columns), 0, func(from, to int) {
+	team.InParallel(t.rows, len(t.Columns), 0, func(from, to int) {
 		for i := from; i < to; i++ {
 			sum := weightedSum(t.Row(i), plainKeys)
 			for _, other := range others {
 				sum += other.key * cellWord(t.Value(i, other.column), other.levels)
 			}
-			hashes[i] = mix(sum)
+			hashes[i] = random.Mix(sum)
 		}
 	})
 	return hashes
@@ -87,7 +89,7 @@ func cellWord(value float64, levels []uint32) uint64 {
 	case math.Abs(value) < wholeLimit:
 		return uint64(math.Float32bits(float32(value)))
 	}
-	return mix(math.Float64bits(value))
+	return random.Mix(math.Float64bits(value))
 }
 
 // labelWord hashes a level's key (FNV-1a, mixed) to 30 bits, which as a
@@ -97,15 +99,7 @@ func labelWord(key []byte) uint32 {
 	for _, c := range key {
 		h = (h ^ uint64(c)) * 1099511628211
 	}
-	return uint32(mix(h) >> 34)
-}
-
-// mix is one step of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	return uint32(random.Mix(h) >> 34)
 }
 
 // Fold is the form in which names and labels are compared: in lower case and
@@ -157,4 +151,29 @@ func levelKey[T string | []byte](scratch []byte, text T) []byte {
 
 func allDigits(text []byte) bool {
 	return len(text) > 0 && !slices.ContainsFunc(text, func(c byte) bool { return c-'0' > 9 })
+}
+
+// Digest hashes a table's column names and its rows in order. Like RowHashes, it does not depend
+// on how the file was saved.
+func (t *Table) Digest() uint64 {
+	var digest uint64
+	columns := make([]int, len(t.Columns))
+	for i := range t.Columns {
+		columns[i] = i
+		digest = random.Mix(digest ^ uint64(labelWord([]byte(t.Columns[i].Name))))
+		if t.Columns[i].Offset != 0 { // these have digits that RowHashes may round away
+			for row := range t.rows {
+				digest = random.Mix(digest ^ math.Float64bits(t.Value(row, i)))
+			}
+		}
+	}
+	return random.Mix(digest ^ ChainHash(t.RowHashes(columns)))
+}
+
+// ChainHash hashes hashes in their order.
+func ChainHash(keys []uint64) (hash uint64) {
+	for _, key := range keys {
+		hash = random.Mix(hash ^ key)
+	}
+	return hash
 }

@@ -2,8 +2,9 @@ package data
 
 import (
 	"math"
-	"runtime"
 	"sync"
+
+	"nnc/internal/team"
 )
 
 // A sink takes a pass's blocks. Each step may be nil.
@@ -37,7 +38,7 @@ type relay struct {
 
 // run reads all that the chunker gives.
 func (p *pass) run(chunker *chunker, sink sink) error {
-	threads := threadCount(p.options.Threads)
+	threads := team.Size(p.options.Threads)
 	if p.options.MaxRows > 0 || chunker.source.ended {
 		threads = 1 // so that rows past the limit leave no evidence
 	}
@@ -158,23 +159,4 @@ func (r *relay) deliver(index int, own *block) (reuse *block) {
 		}
 	}
 	return reuse
-}
-
-// InParallel shares rows of the given width among threads, if there are enough.
-func InParallel(rows, width, threads int, work func(from, to int)) {
-	const cellsWorthAThread = 1 << 16
-	parts := max(1, min(threadCount(threads), rows*width/cellsWorthAThread))
-	var group sync.WaitGroup
-	for part := 1; part < parts; part++ {
-		group.Go(func() { work(rows*part/parts, rows*(part+1)/parts) })
-	}
-	work(0, rows/parts)
-	group.Wait()
-}
-
-func threadCount(asked int) int {
-	if asked > 0 {
-		return min(asked, runtime.GOMAXPROCS(0))
-	}
-	return runtime.GOMAXPROCS(0)
 }

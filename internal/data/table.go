@@ -1,9 +1,9 @@
-// Package data reads delimited text into typed tables, splits their rows and
-// encodes them as network inputs. docs/data.md has the rules of reading.
+// Package data reads delimited text into typed tables. docs/data.md has the rules of reading.
 package data
 
 import (
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -84,3 +84,27 @@ func (t *Table) Names() []string { return namesOf(t.Columns) }
 
 // Select resolves column names, or numbers from 1, to indexes.
 func (t *Table) Select(selectors []string) ([]int, error) { return Select(t.Names(), selectors) }
+
+// RowsWith lists the rows that have a value in every one of the columns.
+func (t *Table) RowsWith(columns []int) []int32 {
+	rows := make([]int32, 0, t.Len())
+	for row := range t.Len() {
+		cells := t.Row(row)
+		if !slices.ContainsFunc(columns, func(column int) bool { return math.IsNaN(float64(cells[column])) }) {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// Find gives the column of each name, whatever its case and padding, or nil if the table lacks one.
+func (t *Table) Find(names []string) []int {
+	index, columns := newNameIndex(t.Names()), make([]int, len(names))
+	for i, name := range names {
+		var found bool
+		if columns[i], found = index.find(name); !found {
+			return nil
+		}
+	}
+	return columns
+}

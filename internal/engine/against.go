@@ -13,6 +13,7 @@ import (
 
 	"nnc/internal/data"
 	"nnc/internal/gate"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/persist"
 )
@@ -123,8 +124,8 @@ func (j *Job) keepSides(ctx context.Context, r *rival, p *plan) error {
 	if validation == recorded("validation_fraction") {
 		validation = -1
 	}
-	var split *data.Split
-	var sides data.Sides
+	var split *holdout.Split
+	var sides holdout.Sides
 	if !old.Ordered && !p.split.Ordered && old.Grouped == p.split.Grouped {
 		split, sides = old.Adopt(theirs, d.Table, d.Rows, validation)
 	}

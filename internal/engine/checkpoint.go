@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"nnc/internal/checkpoint"
-	"nnc/internal/data"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/persist"
 	"nnc/internal/train"
@@ -38,7 +38,7 @@ func (j *Job) runTrainer(ctx context.Context, number int, trainer *train.Trainer
 }
 
 // fitPlan runs a plan's fit, in what earlier attempts have left of the time limit.
-func (j *Job) fitPlan(ctx context.Context, p *plan, sides data.Sides) (*model.Model, *Run, error) {
+func (j *Job) fitPlan(ctx context.Context, p *plan, sides holdout.Sides) (*model.Model, *Run, error) {
 	s, spent := j.Settings, j.checkpoint.StartFit(j.refitting)
 	if limit := s.TimeLimit; limit > 0 {
 		s.TimeLimit = max(1, limit-spent)

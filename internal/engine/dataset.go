@@ -11,6 +11,8 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 )
 
 // A Dataset is a loaded table with the part that each column plays.
@@ -18,10 +20,10 @@ type Dataset struct {
 	Table     *data.Table
 	Rows      []int32 // those that have a target
 	Targets   []int
-	Positions []int         // all other columns, less those that the user left out
-	Inputs    []int         // the usable ones among them
-	Group     []int         // the group column, if there is one
-	Classes   *data.Classes // nil for regression
+	Positions []int           // all other columns, less those that the user left out
+	Inputs    []int           // the usable ones among them
+	Group     []int           // the group column, if there is one
+	Classes   *encode.Classes // nil for regression
 }
 
 // Load reads the data and settles its targets, features and task. Whole numbers are taken for
@@ -137,11 +139,11 @@ func (j *Job) chooseTask(d *Dataset, mostClasses int) (err error) {
 		return s.Errorf("task", "classification takes one target, not %d", len(d.Targets))
 	case s.Task == "regression" || len(d.Targets) > 1:
 	case s.Task == "classification" || target.Kind == data.Category:
-		if d.Classes, err = data.FindClasses(t, d.Rows, d.Targets[0], data.MaxClasses); err != nil {
+		if d.Classes, err = encode.FindClasses(t, d.Rows, d.Targets[0], encode.MaxClasses); err != nil {
 			return fmt.Errorf("%s: %w", t.Name, err)
 		}
 	default:
-		if classes, err := data.FindClasses(t, d.Rows, d.Targets[0], mostClasses); err == nil && lookLikeLabels(classes.Values, len(d.Rows)) {
+		if classes, err := encode.FindClasses(t, d.Rows, d.Targets[0], mostClasses); err == nil && lookLikeLabels(classes.Values, len(d.Rows)) {
 			d.Classes = classes
 		}
 	}
@@ -210,28 +212,28 @@ func (j *Job) chooseInputs(d *Dataset) error {
 }
 
 // Split divides the rows as the settings ask.
-func (j *Job) Split(d *Dataset) (*data.Split, data.Sides, error) {
+func (j *Job) Split(d *Dataset) (*holdout.Split, holdout.Sides, error) {
 	// Fewer validation rows than this would choose an epoch by luck.
 	const fewestToJudge = 30
 	s := j.Settings
 	if !s.IsSet("validation_fraction") && s.ValidationFraction*float64(len(d.Rows)) < fewestToJudge {
 		s.ValidationFraction = 0
 	}
-	o := data.SplitOptions{
+	o := holdout.SplitOptions{
 		Test: s.TestFraction, Validation: s.ValidationFraction, Ordered: s.Order == "ordered",
 		Columns: slices.Concat(d.Inputs, d.Targets), Stratified: d.Classes != nil, ClassColumn: d.Targets[0],
 	}
 	units := data.Counted(len(d.Rows), "row")
 	if d.Group != nil {
 		if o.Ordered {
-			return nil, data.Sides{}, s.Errorf("group", "group cannot be combined with split: ordered, which cuts between rows")
+			return nil, holdout.Sides{}, s.Errorf("group", "group cannot be combined with split: ordered, which cuts between rows")
 		}
 		o.Columns, o.Grouped, units = d.Group, true, "too few values of "+quoteColumns(d.Table, d.Group)
 	}
-	split, sides, err := data.NewSplit(d.Table, d.Rows, o)
-	if errors.Is(err, data.ErrTooFewRows) && !s.IsSet("validation_fraction") && o.Validation > 0 {
+	split, sides, err := holdout.NewSplit(d.Table, d.Rows, o)
+	if errors.Is(err, holdout.ErrTooFewRows) && !s.IsSet("validation_fraction") && o.Validation > 0 {
 		s.ValidationFraction, o.Validation = 0, 0
-		split, sides, err = data.NewSplit(d.Table, d.Rows, o)
+		split, sides, err = holdout.NewSplit(d.Table, d.Rows, o)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w (%s) with test_fraction %g and validation_fraction %g; add rows, or set these to 0",

@@ -9,6 +9,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/model"
+	"nnc/internal/random"
 )
 
 // A Dependence is how a model's mean answer moves when one column is given the same value in every row.
@@ -68,7 +69,7 @@ func (j *Job) Dependence(ctx context.Context, m *model.Model, t *data.Table, row
 func valuesToTry(t *data.Table, rows []int32, column int) []float64 {
 	const most, steps, tail = 24, 16, 100
 	var sorted, missing []float64
-	for _, row := range data.Sample(rows, 50_000) {
+	for _, row := range random.Sample(rows, 50_000) {
 		if value := t.Value(int(row), column); math.IsNaN(value) {
 			missing = []float64{value}
 		} else {

@@ -7,10 +7,13 @@ import (
 	"time"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/ensemble"
 	"nnc/internal/expand"
+	"nnc/internal/holdout"
 	"nnc/internal/kernel"
 	"nnc/internal/model"
+	"nnc/internal/random"
 	"nnc/internal/train"
 )
 
@@ -65,7 +68,7 @@ func (j *Job) planEnsemble(ctx context.Context, m *model.Model, d *Dataset, rows
 	if err != nil {
 		return nil, err
 	}
-	amounts := m.Classes == nil && !slices.ContainsFunc(m.Targets, func(t data.Target) bool { return t.Center != 0 || t.Min < 0 })
+	amounts := m.Classes == nil && !slices.ContainsFunc(m.Targets, func(t encode.Target) bool { return t.Center != 0 || t.Min < 0 })
 	plan = &ensemble.Plan{
 		Deep: networkSpec(s, m), Inputs: ensemble.Inputs{Expansion: m.Expansion, Codes: m.Encoder.Codes(), Amounts: amounts},
 		Start: j.start(nil), From: m.Members,
@@ -92,7 +95,7 @@ func (j *Job) planEnsemble(ctx context.Context, m *model.Model, d *Dataset, rows
 }
 
 // countFolds keeps those of a model that has members, and otherwise makes no more than there are rows or groups.
-func countFolds(m *model.Model, folder *data.Folder, asked int) (folds int) {
+func countFolds(m *model.Model, folder *holdout.Folder, asked int) (folds int) {
 	for _, member := range m.Members {
 		folds = max(folds, member.Fold+1)
 	}
@@ -102,9 +105,9 @@ func countFolds(m *model.Model, folder *data.Folder, asked int) (folds int) {
 	return max(2, min(folds, asked))
 }
 
-func (j *Job) fitExpansion(ctx context.Context, encoder *data.Encoder, t *data.Table, rows []int32) (*expand.Expansion, error) {
+func (j *Job) fitExpansion(ctx context.Context, encoder *encode.Encoder, t *data.Table, rows []int32) (*expand.Expansion, error) {
 	const mostRows, mostValues = 20_000, 1 << 22
-	rows = data.Sample(rows, min(mostRows, max(1000, mostValues/encoder.Width())))
+	rows = random.Sample(rows, min(mostRows, max(1000, mostValues/encoder.Width())))
 	sample := kernel.NewMatrix(len(rows), encoder.Width())
 	for i, row := range rows {
 		encoder.Encode(t, int(row), sample.Row(i))

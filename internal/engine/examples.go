@@ -4,18 +4,20 @@ import (
 	"sync"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/expand"
 	"nnc/internal/kernel"
 	"nnc/internal/memory"
 	"nnc/internal/model"
 	"nnc/internal/network"
+	"nnc/internal/team"
 )
 
 // examples encode rows of a table as training asks for them, so a large table is never copied.
 type examples struct {
 	table     *data.Table
 	rows      []int32
-	encoder   *data.Encoder
+	encoder   *encode.Encoder
 	expanders *sync.Pool   // nil without an expansion
 	targets   []scaledCell // for regression
 	classes   []int32      // for classification, by example
@@ -23,7 +25,7 @@ type examples struct {
 	weights   []float32    // by example; nil if all count the same
 }
 
-// A scaledCell is a data.Target in the units and precision of the table's cells.
+// A scaledCell is a encode.Target in the units and precision of the table's cells.
 type scaledCell struct {
 	column        int
 	center, scale float64
@@ -126,7 +128,7 @@ func store(e network.Examples, spec network.Spec, threads int) *stored {
 	for i := range s.rows {
 		s.rows[i] = int32(i)
 	}
-	data.InParallel(e.Len(), width, threads, func(from, to int) {
+	team.InParallel(e.Len(), width, threads, func(from, to int) {
 		spec.Visit(e, s.rows[from:to], func(i int, inputs, targets []float32, weight float32) {
 			_ = append(append(append(s.values.Row(from + i)[:0], inputs...), targets...), weight)
 		})

@@ -55,7 +55,7 @@ func (j *Job) Unseen(ctx context.Context) (*model.Model, *data.Table, []int32, e
 func (o ExplainOptions) sample(m *model.Model, rows []int32, passes int) []int32 {
 	const fewest, most = 200, 20_000
 	affordable := int(min(o.Budget/float64(m.Parameters())/float64(passes), most))
-	return data.Sample(rows, cmp.Or(o.Rows, max(affordable, fewest)))
+	return random.Sample(rows, cmp.Or(o.Rows, max(affordable, fewest)))
 }
 
 // chooseMetric finds the metric of that name or, for "", the one that uses most of what a model says.

@@ -13,6 +13,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/engine"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 )
 
@@ -60,7 +61,7 @@ func fittedPlane(t *testing.T) (*engine.Job, *model.Model, *data.Table, []int32)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, _, err := job.Fit(t.Context(), d, data.Sides{Train: d.Rows[:1000]})
+	m, _, err := job.Fit(t.Context(), d, holdout.Sides{Train: d.Rows[:1000]})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/network"
 	"nnc/internal/suggest"
@@ -17,7 +19,7 @@ import (
 // Fit trains a new model on the training and validation rows of a dataset, whose other rows it
 // never looks at. It writes what it works out into the job's settings, so runs side by side each
 // need a Job with a Clone of them.
-func (j *Job) Fit(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+func (j *Job) Fit(ctx context.Context, d *Dataset, sides holdout.Sides) (*model.Model, *Run, error) {
 	if len(j.Settings.Members) > 0 && d.Classes == nil {
 		sides.Train = j.withoutWildTargets(d, sides.Train)
 	}
@@ -37,7 +39,7 @@ func (j *Job) newModel(d *Dataset, training []int32) (*model.Model, error) {
 		return nil, err
 	}
 	var err error
-	if m.Encoder, err = data.FitEncoder(t, training, d.Inputs, data.Encoding{Scaling: data.Scaling(s.Scaling), Codes: len(s.Members) > 0}, j.Threads); err != nil {
+	if m.Encoder, err = encode.FitEncoder(t, training, d.Inputs, encode.Encoding{Scaling: encode.Scaling(s.Scaling), Codes: len(s.Members) > 0}, j.Threads); err != nil {
 		return nil, err
 	}
 	m.Features = m.Encoder.Features
@@ -77,11 +79,11 @@ func (j *Job) checkCounts(m *model.Model, t *data.Table) error {
 
 func fitTargets(s *config.Settings, m *model.Model, t *data.Table, training []int32) error {
 	const nearZero = 5 // standard deviations
-	scaling, isEnsemble := data.Scaling(s.Scaling), len(s.Members) > 0
+	scaling, isEnsemble := encode.Scaling(s.Scaling), len(s.Members) > 0
 	if isEnsemble && !s.IsSet("scaling") {
-		scaling = data.Standard // squared error goes by the variance, whatever the quartiles are
+		scaling = encode.Standard // squared error goes by the variance, whatever the quartiles are
 	}
-	m.Targets = data.FitTargets(t, training, m.Schema.Targets, scaling)
+	m.Targets = encode.FitTargets(t, training, m.Schema.Targets, scaling)
 	for i := range m.Targets {
 		switch target, exp := &m.Targets[i], s.OutputActivation == string(network.Exp); {
 		case exp && target.Min < 0:
@@ -108,7 +110,7 @@ func bringWithinReach(s *config.Settings, m *model.Model) error {
 	margin := (1 - low) / 10 // the ends of a sigmoid are flat, and learn slowly
 	for i := range m.Targets {
 		switch target := &m.Targets[i]; {
-		case s.Scaling != string(data.NoScaling):
+		case s.Scaling != string(encode.NoScaling):
 			if target.Encode(target.Min) < low || target.Encode(target.Max) > high-margin || high == 1 {
 				target.MapOnto(low+margin, 1-margin)
 			}

@@ -9,24 +9,25 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 )
 
 // Folder prepares to deal rows into folds as the split would divide them: by class, by group or in order.
-func (j *Job) Folder(d *Dataset, rows []int32) *data.Folder {
-	o := data.SplitOptions{
+func (j *Job) Folder(d *Dataset, rows []int32) *holdout.Folder {
+	o := holdout.SplitOptions{
 		Columns: slices.Concat(d.Inputs, d.Targets), Ordered: j.Settings.Order == "ordered",
 		Stratified: d.Classes != nil, ClassColumn: d.Targets[0],
 	}
 	if d.Group != nil {
 		o.Columns, o.Grouped = d.Group, true
 	}
-	return data.NewFolder(d.Table, rows, o)
+	return holdout.NewFolder(d.Table, rows, o)
 }
 
 // A rotation is rounds in which one fold after another judges a model fitted on other rows.
 type rotation struct {
-	folds   data.Folds
+	folds   holdout.Folds
 	ordered bool // each round is fitted on the past alone, so the first fold judges nothing
 }
 

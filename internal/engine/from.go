@@ -8,6 +8,8 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/network"
 	"nnc/internal/persist"
@@ -47,7 +49,7 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 		return nil, fmt.Errorf("going on from %s: %w", path, err)
 	}
 	j.Reporter.Notef("going on from %s, with its scaling and its split: rows that it was trained on are not tested", path)
-	p.fit = func(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+	p.fit = func(ctx context.Context, d *Dataset, sides holdout.Sides) (*model.Model, *Run, error) {
 		next := *m // refit starts from the saved weights again
 		next.Targets, next.Members = slices.Clone(m.Targets), slices.Clone(m.Members)
 		for i, member := range m.Members {
@@ -70,7 +72,7 @@ func (j *Job) planFrom(ctx context.Context, path string) (*plan, error) {
 // admitTargets lets a model that goes on from another learn the range of the new rows' targets.
 func admitTargets(m *model.Model, t *data.Table, rows []int32) error {
 	hasExp := slices.ContainsFunc(m.Members, func(member model.Member) bool { return member.Spec.OutputActivation == network.Exp })
-	for i, now := range data.FitTargets(t, rows, m.Schema.Targets, data.NoScaling) {
+	for i, now := range encode.FitTargets(t, rows, m.Schema.Targets, encode.NoScaling) {
 		if now.Min < 0 && hasExp {
 			return fmt.Errorf("%s: %q goes down to %.6g, but the model was built for amounts that are never negative; train afresh", t.Name, m.TargetNames()[i], now.Min)
 		}

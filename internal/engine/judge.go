@@ -6,12 +6,13 @@ import (
 
 	"nnc/internal/data"
 	"nnc/internal/model"
+	"nnc/internal/random"
 )
 
 // trainingOutcomes decide nothing, so a sample of the rows does where all would take long.
 func (j *Job) trainingOutcomes(ctx context.Context, m *model.Model, t *data.Table, rows []int32) (*model.Outcomes, error) {
 	const fewestScored, productsToSpend = 10_000, 2e9
-	outcomes, err := m.Outcomes(ctx, t, data.Sample(rows, max(fewestScored, int(productsToSpend/m.Parameters()))), j.Kernel, j.Threads)
+	outcomes, err := m.Outcomes(ctx, t, random.Sample(rows, max(fewestScored, int(productsToSpend/m.Parameters()))), j.Kernel, j.Threads)
 	if _, overflowed := errors.AsType[*model.NotFiniteError](err); overflowed {
 		err = divergence(errors.New("training diverged in its last step"), j.Settings.LearningRate)
 	}

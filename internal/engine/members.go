@@ -8,6 +8,7 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/holdout"
 	"nnc/internal/memory"
 	"nnc/internal/model"
 	"nnc/internal/network"
@@ -26,7 +27,7 @@ type Run struct {
 
 // trainMembers gives a model that has its encoder and targets its trained networks. It goes on
 // from the members that the model has, if any.
-func (j *Job) trainMembers(ctx context.Context, m *model.Model, d *Dataset, sides data.Sides) (*Run, error) {
+func (j *Job) trainMembers(ctx context.Context, m *model.Model, d *Dataset, sides holdout.Sides) (*Run, error) {
 	s, t := j.Settings, d.Table
 	if m.Expansion != nil || m.Members == nil && len(s.Members) > 0 {
 		return j.trainEnsemble(ctx, m, d, sides.Train)

@@ -10,6 +10,7 @@ import (
 	"nnc/internal/config"
 	"nnc/internal/data"
 	"nnc/internal/expand"
+	"nnc/internal/holdout"
 	"nnc/internal/kernel"
 	"nnc/internal/memory"
 	"nnc/internal/model"
@@ -37,7 +38,7 @@ func (j *Job) Perceptron(ctx context.Context, path string) (*Result, error) {
 	}
 	var final *Equation
 	r, err := j.run(ctx, path, func() (*plan, error) {
-		return j.planNew(ctx, 2, func(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+		return j.planNew(ctx, 2, func(ctx context.Context, d *Dataset, sides holdout.Sides) (*model.Model, *Run, error) {
 			m, run, err := j.fitNeuron(ctx, d, sides)
 			if err == nil {
 				final, err = j.concludeNeuron(ctx, m, d.Table, sides.Train, run)
@@ -56,7 +57,7 @@ var errSeparated = errors.New("the classes are separated")
 
 // fitNeuron runs the delta rule on whitened inputs, where it converges in a few dozen steps however
 // the columns are correlated, and folds the whitening back into the weights.
-func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides data.Sides) (*model.Model, *Run, error) {
+func (j *Job) fitNeuron(ctx context.Context, d *Dataset, sides holdout.Sides) (*model.Model, *Run, error) {
 	s, t := j.Settings, d.Table
 	switch {
 	case len(d.Targets) > 1:

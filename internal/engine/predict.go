@@ -12,6 +12,7 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/model"
 	"nnc/internal/suggest"
 )
@@ -30,10 +31,10 @@ func (j *Job) PredictFile(ctx context.Context, m *model.Model, keep []string, fo
 	}
 	defer stream.Close()
 	var lock sync.Mutex
-	var first *data.Outlier
+	var first *encode.Outlier
 	summary, err := stream.Run(func() data.Worker {
 		predictor := m.NewPredictor(j.Kernel)
-		var outlier *data.Outlier // a worker's blocks come in order, so its first is its earliest
+		var outlier *encode.Outlier // a worker's blocks come in order, so its first is its earliest
 		return func(block *data.Table, out []byte) ([]byte, error) {
 			searching := outlier == nil
 			err := predictor.Each(block, nil, func(row int, outputs []float32) {

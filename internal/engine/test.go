@@ -5,6 +5,7 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/persist"
 )
@@ -98,12 +99,12 @@ type testRows struct {
 	table   *data.Table
 	rows    []int32
 	schema  *data.Schema
-	split   *data.Split
+	split   *holdout.Split
 	heldOut bool // the table is the one that it was trained on
 }
 
 // readTestRows reads a file and keeps the rows that a model with this split has not seen.
-func (j *Job) readTestRows(ctx context.Context, path string, schema *data.Schema, split *data.Split) (*testRows, error) {
+func (j *Job) readTestRows(ctx context.Context, path string, schema *data.Schema, split *holdout.Split) (*testRows, error) {
 	t, rows, err := j.readUnder(ctx, path, schema)
 	if err != nil {
 		return nil, err

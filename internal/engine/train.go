@@ -9,6 +9,7 @@ import (
 
 	"nnc/internal/config"
 	"nnc/internal/data"
+	"nnc/internal/holdout"
 	"nnc/internal/model"
 	"nnc/internal/persist"
 )
@@ -19,11 +20,11 @@ const mostCodes = 12
 // A plan is a loaded and split dataset, and the way to a model from it.
 type plan struct {
 	dataset *Dataset
-	split   *data.Split
-	sides   data.Sides
+	split   *holdout.Split
+	sides   holdout.Sides
 	schema  *data.Schema
 	fresh   bool // no earlier model has had a say in the split
-	fit     func(context.Context, *Dataset, data.Sides) (*model.Model, *Run, error)
+	fit     func(context.Context, *Dataset, holdout.Sides) (*model.Model, *Run, error)
 }
 
 // Train fits a model, judges it and saves it. If from is not "", it goes on from that model.
@@ -42,7 +43,7 @@ func (j *Job) Train(ctx context.Context, from string) (*Result, error) {
 	})
 }
 
-func (j *Job) planNew(ctx context.Context, mostClasses int, fit func(context.Context, *Dataset, data.Sides) (*model.Model, *Run, error)) (*plan, error) {
+func (j *Job) planNew(ctx context.Context, mostClasses int, fit func(context.Context, *Dataset, holdout.Sides) (*model.Model, *Run, error)) (*plan, error) {
 	d, err := j.Load(ctx, mostClasses)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/model"
 )
 
@@ -63,7 +64,7 @@ func (j *Job) warnOfFirstOutlier(m *model.Model, test *testRows) {
 	}
 }
 
-func (j *Job) warnOfOutlier(m *model.Model, file string, o *data.Outlier) {
+func (j *Job) warnOfOutlier(m *model.Model, file string, o *encode.Outlier) {
 	c, place := &m.Schema.Columns[o.Column], ""
 	if file != "" {
 		place = fmt.Sprintf("%s, line %d, and perhaps later ones: ", file, o.Line)
@@ -89,7 +90,7 @@ func (j *Job) warnOfLeaks(d *Dataset, training []int32) {
 		return
 	}
 	for _, target := range d.Targets {
-		if leaks := data.Leaks(d.Table, training, d.Inputs, target, d.Classes != nil); leaks != nil {
+		if leaks := encode.Leaks(d.Table, training, d.Inputs, target, d.Classes != nil); leaks != nil {
 			culprits := quoteColumns(d.Table, leaks)
 			if len(leaks) > 1 {
 				culprits = "each of " + culprits

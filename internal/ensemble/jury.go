@@ -3,9 +3,9 @@ package ensemble
 import (
 	"math"
 
-	"nnc/internal/data"
 	"nnc/internal/kernel"
 	"nnc/internal/network"
+	"nnc/internal/random"
 )
 
 // A jury is the examples whose out-of-fold answers are kept, with the truth about them.
@@ -19,15 +19,13 @@ type jury struct {
 	baseLoss float64 // of always answering the means
 }
 
-func evenSample(examples []int32, most int) []int32 { return data.Sample(examples, most) }
-
 func newJury(rows Rows, spec network.Spec, loss network.Loss) *jury {
 	const mostRows, mostOutputs = 50_000, 2_000_000
 	all := make([]int32, rows.Len())
 	for i := range all {
 		all[i] = int32(i)
 	}
-	j := &jury{examples: evenSample(all, min(mostRows, max(1000, mostOutputs/spec.Outputs))), loss: loss}
+	j := &jury{examples: random.Sample(all, min(mostRows, max(1000, mostOutputs/spec.Outputs))), loss: loss}
 	j.targets = kernel.NewMatrix(len(j.examples), spec.Outputs)
 	var total float64
 	spec.Visit(rows, j.examples, func(i int, _, targets []float32, weight float32) {

@@ -95,7 +95,7 @@ func (r *round) train(ctx context.Context, t *task) error {
 	// Too few rows would choose an epoch by luck, so then the last one stands.
 	var watched network.Examples
 	if len(unseen) >= fewestWatched && t.kind != Linear {
-		watched = r.Rows.Subset(evenSample(unseen, mostWatched))
+		watched = r.Rows.Subset(random.Sample(unseen, mostWatched))
 		o.Patience = cmp.Or(o.Patience, max(1, int(patience*float64(o.Epochs))))
 	} else {
 		o.Patience = 0

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"nnc/internal/data"
 	"nnc/internal/kernel"
+	"nnc/internal/team"
 )
 
 func (x *Expansion) fitKnots(sample kernel.Matrix, threads int) {
-	data.InParallel(len(x.Knots), 16*sample.Rows, threads, func(from, to int) {
+	team.InParallel(len(x.Knots), 16*sample.Rows, threads, func(from, to int) {
 		values := make([]float32, sample.Rows)
 		for number := from; number < to; number++ {
 			for row := range values {

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"nnc/internal/data"
 	"nnc/internal/kernel"
 	"nnc/internal/network"
+	"nnc/internal/team"
 )
 
 // A Whitening maps inputs x to L⁻¹(x - mean), where LLᵀ is their covariance, so that they come out
@@ -71,7 +71,7 @@ func (w *Whitening) addCovariance(ctx context.Context, x kernel.Matrix, threads 
 			}
 		}
 		// A short row of the triangle is paired with a long one, to give each thread the same work.
-		data.InParallel((x.Cols+1)/2, x.Cols*blockRows/4, threads, func(from, to int) {
+		team.InParallel((x.Cols+1)/2, x.Cols*blockRows/4, threads, func(from, to int) {
 			for short := from; short < to; short++ {
 				addRow(short)
 				if long := x.Cols - 1 - short; long != short {
@@ -96,7 +96,7 @@ func (w *Whitening) solve(v []float64) {
 
 // Apply whitens the rows of x in place.
 func (w *Whitening) Apply(x kernel.Matrix, threads int) {
-	data.InParallel(x.Rows, x.Cols, threads, func(from, to int) {
+	team.InParallel(x.Rows, x.Cols, threads, func(from, to int) {
 		v := make([]float64, x.Cols)
 		for r := from; r < to; r++ {
 			row := x.Row(r)

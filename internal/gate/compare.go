@@ -10,6 +10,7 @@ import (
 	"nnc/internal/data"
 	"nnc/internal/model"
 	"nnc/internal/random"
+	"nnc/internal/team"
 )
 
 // A Comparison sets a new model beside an old one on the same rows.
@@ -59,7 +60,7 @@ func bootstrap(ctx context.Context, metric model.Metric, newer, older *model.Out
 	draws := min(units, max(fewestUnits, units*mostRows/newer.Rows))
 	scale := math.Sqrt(float64(draws) / float64(units))
 	deviations := make([]float64, resamples)
-	data.InParallel(resamples, 10*min(newer.Rows, mostRows), threads, func(from, to int) {
+	team.InParallel(resamples, 10*min(newer.Rows, mostRows), threads, func(from, to int) {
 		var places []int32
 		var a, b *model.Outcomes
 		for i := from; i < to && ctx.Err() == nil; i++ {

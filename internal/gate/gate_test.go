@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/model"
 )
 
@@ -35,7 +35,7 @@ func TestVerdicts(t *testing.T) {
 
 // erring gives the outcomes of a model whose errors have this spread, and are the same in each run of repeats rows.
 func erring(random *rand.Rand, rows, repeats int, spread float64) *model.Outcomes {
-	o := (&model.Model{Targets: make([]data.Target, 1)}).OutcomesOf(nil, nil, nil)
+	o := (&model.Model{Targets: make([]encode.Target, 1)}).OutcomesOf(nil, nil, nil)
 	o.Rows, o.Actual[0] = rows, make([]float64, rows)
 	for range rows / repeats {
 		miss := spread * random.NormFloat64()

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"testing"
 
-	"nnc/internal/data"
+	"nnc/internal/encode"
 )
 
 // scored makes outcomes of two classes from the probabilities of the second.
 func scored(classes []int32, scores []float32) *Outcomes {
-	m := &Model{Classes: &data.Classes{Labels: []string{"no", "yes"}}, Counts: []int{1, 1}, Positive: 1, Threshold: 0.5, Members: []Member{{}}}
+	m := &Model{Classes: &encode.Classes{Labels: []string{"no", "yes"}}, Counts: []int{1, 1}, Positive: 1, Threshold: 0.5, Members: []Member{{}}}
 	o := &Outcomes{model: m, Rows: len(classes), Class: classes}
 	o.allocate()
 	for i, score := range scores {

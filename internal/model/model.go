@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/expand"
+	"nnc/internal/holdout"
 	"nnc/internal/network"
 )
 
@@ -25,30 +27,30 @@ const (
 type Model struct {
 	Schema *data.Schema `json:"schema"`
 	// Positions are the columns that inline prediction takes, in order. They include unused ones.
-	Positions []int          `json:"positions"`
-	Features  []data.Feature `json:"features"`
+	Positions []int            `json:"positions"`
+	Features  []encode.Feature `json:"features"`
 	// Expansion, in an ensemble, adds other views of the numbers to the encoder's inputs.
 	Expansion *expand.Expansion `json:"expansion,omitempty"`
 
-	Targets []data.Target `json:"targets,omitempty"` // for regression
+	Targets []encode.Target `json:"targets,omitempty"` // for regression
 
-	Classes   *data.Classes `json:"classes,omitempty"` // for classification
-	Counts    []int         `json:"counts,omitempty"`  // training rows of each class
-	Positive  int           `json:"positive,omitempty"`
-	Threshold float64       `json:"threshold,omitempty"` // of two classes: the probability from which Positive is the answer
+	Classes   *encode.Classes `json:"classes,omitempty"` // for classification
+	Counts    []int           `json:"counts,omitempty"`  // training rows of each class
+	Positive  int             `json:"positive,omitempty"`
+	Threshold float64         `json:"threshold,omitempty"` // of two classes: the probability from which Positive is the answer
 
 	Residuals *Residuals `json:"residuals,omitempty"` // for intervals
 
 	// FoldRows is the length of the blocks that an ordered table's rows went to the members' folds in.
 	FoldRows int `json:"fold_rows,omitempty"`
 
-	Members []Member    `json:"members"`
-	Split   *data.Split `json:"split"`
+	Members []Member       `json:"members"`
+	Split   *holdout.Split `json:"split"`
 
 	Settings map[string]any `json:"settings"` // those that shaped the model, as resolved
 	Figures  Figures        `json:"figures"`
 
-	Encoder *data.Encoder `json:"-"` // Features, laid out
+	Encoder *encode.Encoder `json:"-"` // Features, laid out
 }
 
 // A Member is one network. A model's outputs are the weighted sum of its members'.
@@ -139,7 +141,7 @@ func (m *Model) Prepare() (err error) {
 	if slices.Min(named) < 0 || slices.Max(named) >= len(m.Schema.Columns) || !slices.Equal(targets, m.Schema.Targets) || m.Split.Boundary < 0 {
 		return errors.New("it refers to a column or row that it lacks")
 	}
-	if m.Encoder, err = data.NewEncoder(m.Schema.Columns, m.Features); err != nil {
+	if m.Encoder, err = encode.NewEncoder(m.Schema.Columns, m.Features); err != nil {
 		return err
 	}
 	if x := m.Expansion; x != nil && (x.Inputs != m.Encoder.Width() || len(x.KnotCounts) != m.Encoder.Numbers()) {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 	"nnc/internal/kernel"
 	"nnc/internal/network"
 )
@@ -23,7 +25,7 @@ func expect(t *testing.T, got Metrics, want map[string]float64) {
 }
 
 func TestRegressionMetrics(t *testing.T) {
-	m := &Model{Targets: []data.Target{{Mean: 1}}}
+	m := &Model{Targets: []encode.Target{{Mean: 1}}}
 	o := &Outcomes{model: m, Rows: 3, Actual: [][]float64{{0, 2, -4}}, Predicted: [][]float64{{1, 3, -2}}}
 	// The zero target has no percentage error.
 	expect(t, o.Metrics(), map[string]float64{"rmse": math.Sqrt2, "mae": 4.0 / 3, "mape": 50, "r2": 1 - 6/(56.0/3)})
@@ -37,7 +39,7 @@ func TestRegressionMetrics(t *testing.T) {
 }
 
 func classOutcomes(m *Model, classes []int32, outputs ...[]float32) *Outcomes {
-	m.Classes, m.Members = &data.Classes{Labels: make([]string, len(m.Counts))}, []Member{{}}
+	m.Classes, m.Members = &encode.Classes{Labels: make([]string, len(m.Counts))}, []Member{{}}
 	o := &Outcomes{model: m, Rows: len(classes), Class: classes}
 	o.allocate()
 	for i, row := range outputs {
@@ -72,8 +74,8 @@ func TestPredictionScalesAndBlends(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := &Model{
-		Schema: table.Schema([]int{0}, []int{1}), Split: &data.Split{Columns: []int{0}},
-		Features: []data.Feature{{Center: 20, Scale: 0.1}}, Targets: []data.Target{{Column: 1, Center: 1000, Scale: 0.01}},
+		Schema: table.Schema([]int{0}, []int{1}), Split: &holdout.Split{Columns: []int{0}},
+		Features: []encode.Feature{{Center: 20, Scale: 0.1}}, Targets: []encode.Target{{Column: 1, Center: 1000, Scale: 0.01}},
 	}
 	spec := network.Spec{Inputs: 1, Outputs: 1, OutputActivation: kernel.Linear}
 	for share, weight := range map[float32]float32{0.25: 40, 0.75: 80} {

@@ -8,6 +8,7 @@ import (
 
 	"nnc/internal/data"
 	"nnc/internal/kernel"
+	"nnc/internal/team"
 )
 
 // Outcomes are a model's answers for some rows beside the true values: what every metric is made from.
@@ -53,7 +54,7 @@ func (m *Model) Each(ctx context.Context, t *data.Table, rows []int32, k *kernel
 	const rowsBetweenChecks = 4096
 	var failure error
 	var lock sync.Mutex
-	data.InParallel(len(rows), int(m.Parameters()/256)+1, threads, func(from, to int) {
+	team.InParallel(len(rows), int(m.Parameters()/256)+1, threads, func(from, to int) {
 		p := m.NewPredictor(k)
 		var err error
 		for ; from < to && err == nil; from += rowsBetweenChecks {

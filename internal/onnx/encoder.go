@@ -5,10 +5,11 @@ import (
 	"math"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/model"
 )
 
-// encode is data.Encoder: the scaled numbers and dates, then each feature's further inputs, then the codes.
+// encode is encode.Encoder: the scaled numbers and dates, then each feature's further inputs, then the codes.
 func (g *graph) encode(m *model.Model, inputs map[int]value) (value, error) {
 	var numbers, extras, codes []value
 	var offsets []float64
@@ -50,7 +51,7 @@ func (g *graph) encode(m *model.Model, inputs map[int]value) (value, error) {
 func (g *graph) missing(number value) value { return g.op("IsNaN", g.cast(number, floats)) }
 
 // slot says which of a category's inputs is 1, or -1 if none is, and how many there are.
-func (g *graph) slot(x value, c *data.Column, f data.Feature) (slots value, columns int) {
+func (g *graph) slot(x value, c *data.Column, f encode.Feature) (slots value, columns int) {
 	columns, other, missing := len(f.Levels), -1, -1
 	if f.Pooled {
 		other, columns = columns, columns+1
@@ -65,7 +66,7 @@ func (g *graph) slot(x value, c *data.Column, f data.Feature) (slots value, colu
 }
 
 // place numbers a feature's levels from the first on.
-func (g *graph) place(x value, c *data.Column, f data.Feature, first, other, missing int) value {
+func (g *graph) place(x value, c *data.Column, f encode.Feature, first, other, missing int) value {
 	keys, numbers := []string{""}, []float32{float32(missing)}
 	for i, level := range f.Levels {
 		keys, numbers = append(keys, c.Levels[level]), append(numbers, float32(first+i))
@@ -74,7 +75,7 @@ func (g *graph) place(x value, c *data.Column, f data.Feature, first, other, mis
 }
 
 // calendar gives the inputs of one cycle of a Unix time, all 0 if that is missing, and their number.
-func (g *graph) calendar(seconds value, cycle data.Cycle) (value, int) {
+func (g *graph) calendar(seconds value, cycle encode.Cycle) (value, int) {
 	const day, year = 24 * 60 * 60.0, 365.2425 * 24 * 60 * 60
 	missing := g.missing(seconds)
 	// since is the time from the start of a period, which stays exact in doubles and is never negative.
@@ -82,13 +83,13 @@ func (g *graph) calendar(seconds value, cycle data.Cycle) (value, int) {
 		remainder := func(x value) value { return g.opWith("Mod", wholeAttribute("fmod", 1), x, scalar(g, period)) }
 		return remainder(g.op("Add", remainder(seconds), scalar(g, period+shift)))
 	}
-	if cycle == data.WeekCycle {
+	if cycle == encode.WeekCycle {
 		// Unix time began on a Thursday. A float holds every second of a week.
 		weekday := g.op("Floor", g.cast(g.op("Div", since(7*day, 3*day), scalar(g, day)), floats))
 		return g.oneHot(g.op("Where", missing, scalar[float32](g, -1), weekday), 7), 7
 	}
 	period := day
-	if cycle == data.YearCycle {
+	if cycle == encode.YearCycle {
 		period = year
 	}
 	angle := g.cast(g.op("Mul", since(period, 0), scalar(g, 2*math.Pi/period)), floats)

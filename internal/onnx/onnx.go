@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
 	"nnc/internal/model"
 )
 
@@ -70,7 +71,7 @@ func (g *graph) blend(members []model.Member, x value) value {
 	return g.op("Sum", weighted...)
 }
 
-func (g *graph) answerNumbers(targets []data.Target, outputs value) {
+func (g *graph) answerNumbers(targets []encode.Target, outputs value) {
 	var scales, centers, floors []float64
 	for _, t := range targets {
 		scales, centers, floors = append(scales, t.Scale), append(centers, t.Center), append(floors, math.Inf(-1))

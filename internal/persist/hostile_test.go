@@ -52,7 +52,7 @@ func use(t *testing.T, description string, tensors []network.Tensor) {
 	file, _ := pack(map[string]string{"nnc_format": "1", "nnc_model": description}, tensors)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	m, err := decode(file)
+	m, err := unmarshal(file)
 	runtime.ReadMemStats(&after)
 	if taken := after.TotalAlloc - before.TotalAlloc; taken > uint64(1<<20+200*len(file)) {
 		t.Errorf("a file of %d bytes took %d", len(file), taken)

@@ -21,7 +21,7 @@ const FormatVersion = 1
 
 // Save writes a model. The same model always gives the same bytes.
 func Save(path string, m *model.Model) error {
-	file, err := encode(m)
+	file, err := marshal(m)
 	if err != nil {
 		return fmt.Errorf("cannot encode the model: %w", err)
 	}
@@ -39,7 +39,7 @@ func Load(path string) (*model.Model, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the model %s: %w", path, withoutPath(err))
 	}
-	m, err := decode(file)
+	m, err := unmarshal(file)
 	switch {
 	case errors.Is(err, errForeign):
 		return nil, fmt.Errorf("%s is not an nnc model file, or its start is damaged", path)
@@ -95,7 +95,7 @@ func readIfOurs(path string) ([]byte, error) {
 	return whole.Bytes(), err
 }
 
-func encode(m *model.Model) ([]byte, error) {
+func marshal(m *model.Model) ([]byte, error) {
 	description, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func encode(m *model.Model) ([]byte, error) {
 
 var errNewer = errors.New("was written by a newer nnc; upgrade nnc to use it")
 
-func decode(file []byte) (*model.Model, error) {
+func unmarshal(file []byte) (*model.Model, error) {
 	metadata, tensors, err := unpack(file)
 	if err != nil {
 		return nil, err

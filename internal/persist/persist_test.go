@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"nnc/internal/data"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 	"nnc/internal/kernel"
 	"nnc/internal/model"
 	"nnc/internal/network"
@@ -23,10 +25,10 @@ func smallFile(t testing.TB) []byte {
 	spec := network.Spec{Inputs: 1, Hidden: []int{3}, Outputs: 1, Activation: kernel.Tanh, OutputActivation: kernel.Linear}
 	net := network.New(spec)
 	net.Initialize(network.Start{Scheme: network.He, Gain: 1, Seed: 1})
-	file, err := encode(&model.Model{
+	file, err := marshal(&model.Model{
 		Schema:   &data.Schema{Columns: []data.Column{{Name: "x", Kind: data.Number}, {Name: "y", Kind: data.Number}}, Inputs: []int{0}, Targets: []int{1}},
-		Features: []data.Feature{{Center: 0.1, Scale: 3}}, Targets: []data.Target{{Column: 1, Scale: 1}},
-		Split:    &data.Split{Columns: []int{0, 1}, Prefix: 1<<64 - 1},
+		Features: []encode.Feature{{Center: 0.1, Scale: 3}}, Targets: []encode.Target{{Column: 1, Scale: 1}},
+		Split:    &holdout.Split{Columns: []int{0, 1}, Prefix: 1<<64 - 1},
 		Members:  []model.Member{{Spec: spec, Weight: 1, Network: net}},
 		Settings: map[string]any{"seed": uint64(1<<64 - 1)},
 	})
@@ -45,11 +47,11 @@ func edited(file []byte, old, replacement string) []byte {
 
 func TestRoundTrip(t *testing.T) {
 	file := smallFile(t)
-	m, err := decode(file)
+	m, err := unmarshal(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again, err := encode(m); err != nil || !bytes.Equal(again, file) {
+	if again, err := marshal(m); err != nil || !bytes.Equal(again, file) {
 		t.Errorf("saved again as %q, %v", again, err)
 	}
 }
@@ -72,8 +74,8 @@ func TestEveryDamageIsRefused(t *testing.T) {
 	for at := range file {
 		changed := slices.Clone(file)
 		changed[at] ^= 0x20
-		_, changedErr := decode(changed)
-		if _, cutErr := decode(file[:at]); changedErr == nil || cutErr == nil {
+		_, changedErr := unmarshal(changed)
+		if _, cutErr := unmarshal(file[:at]); changedErr == nil || cutErr == nil {
 			t.Fatalf("at byte %d: changed gives %v, cut gives %v", at, changedErr, cutErr)
 		}
 	}
@@ -100,7 +102,7 @@ func FuzzDecode(f *testing.F) {
 		if len(file) < checksumAt+checksumDigits {
 			return
 		}
-		if m, err := decode(edited(file, "", "")); err == nil && m.Members[0].Spec.Parameters() > int64(len(file)) {
+		if m, err := unmarshal(edited(file, "", "")); err == nil && m.Members[0].Spec.Parameters() > int64(len(file)) {
 			t.Error("the network is larger than its file")
 		}
 	})

@@ -8,12 +8,16 @@ import "math/rand/v2"
 type Key uint64
 
 // For returns the key of one part of this use, such as a layer or a step.
-func (k Key) For(label int) Key {
-	// The finaliser of SplitMix64.
-	z := uint64(k) + (uint64(label)+1)*0x9e3779b97f4a7c15
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return Key(z ^ z>>31)
+func (k Key) For(label int) Key { return Key(Mix(uint64(k) + uint64(label)*golden)) }
+
+const golden = 0x9e3779b97f4a7c15
+
+// Mix is one step of SplitMix64. Row hashes are made with it, so it is part of the model format.
+func Mix(x uint64) uint64 {
+	x += golden
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
 }
 
 // Stream returns the key's own sequence of numbers.
@@ -25,4 +29,18 @@ func (k Key) Shuffle(values []int32) {
 		j := uint64(k.For(i)) >> 32 * uint64(i+1) >> 32
 		values[i], values[j] = values[j], values[i]
 	}
+}
+
+// Sample returns at most n of the rows, one from each of n equal stretches. Its place in the
+// stretch is pseudo-random, so that a table with a period is not sampled at one phase.
+func Sample(rows []int32, n int) []int32 {
+	if len(rows) <= n {
+		return rows
+	}
+	picked := make([]int32, n)
+	for i := range picked {
+		from, to := i*len(rows)/n, (i+1)*len(rows)/n
+		picked[i] = rows[from+int(Mix(uint64(i))%uint64(to-from))]
+	}
+	return picked
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"nnc/internal/data"
 	"nnc/internal/model"
+	"nnc/internal/random"
 	"nnc/internal/train"
 )
 
@@ -22,7 +22,7 @@ func regressionCharts(o *model.Outcomes) (charts []*chart) {
 	for i := range indexes {
 		indexes[i] = int32(i)
 	}
-	indexes = data.Sample(indexes, mostDots)
+	indexes = random.Sample(indexes, mostDots)
 	style, sampled := "dots", ""
 	if len(indexes) > fewDots {
 		style = "dots many"

@@ -1,9 +1,11 @@
-package data
+package holdout
 
 import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"nnc/internal/random"
 )
 
 // sketchSize is how many fingerprints a Sketch keeps. A table of up to this many rows is known exactly.
@@ -19,7 +21,7 @@ type Sketch struct {
 }
 
 // fingerprint is unrelated to the order of the keys, which decides the sides.
-func fingerprint(key uint64) uint64 { return mix(^key) }
+func fingerprint(key uint64) uint64 { return random.Mix(^key) }
 
 func (s Sketch) fingerprints() []uint64 {
 	prints := make([]uint64, len(s.Smallest)/8)

@@ -1,4 +1,5 @@
-package data
+// Package holdout decides which rows of a table train, validate and test, and deals rows into folds.
+package holdout
 
 import (
 	"errors"
@@ -6,6 +7,9 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"nnc/internal/data"
+	"nnc/internal/random"
 )
 
 // A Split decides from a row's values whether it trains, validates or tests. A model stores it and
@@ -58,7 +62,7 @@ type SplitOptions struct {
 var ErrTooFewRows = errors.New("too few rows to split")
 
 // NewSplit divides the given rows of a table.
-func NewSplit(t *Table, rows []int32, o SplitOptions) (*Split, Sides, error) {
+func NewSplit(t *data.Table, rows []int32, o SplitOptions) (*Split, Sides, error) {
 	s := &Split{Columns: o.Columns, Grouped: o.Grouped, Ordered: o.Ordered}
 	keys, repeated := s.keys(t, rows)
 	switch {
@@ -82,7 +86,7 @@ func NewSplit(t *Table, rows []int32, o SplitOptions) (*Split, Sides, error) {
 // Continue divides rows for further training of the model that s belongs to, and returns the split
 // of the result. Every row keeps its side, except that a fraction of 0 gives that side's rows to
 // training, and that an ordered boundary moves on as the table grows.
-func (s *Split) Continue(t *Table, rows []int32, testFraction, validationFraction float64) (*Split, Sides, error) {
+func (s *Split) Continue(t *data.Table, rows []int32, testFraction, validationFraction float64) (*Split, Sides, error) {
 	if name := s.lacking(t); name != "" {
 		return nil, Sides{}, fmt.Errorf("%s has no column %q, by which the model's rows are split", t.Name, name)
 	}
@@ -124,7 +128,7 @@ type Overlap struct {
 
 // Unseen returns the rows that are fit to test the model: the held-out side if the table is the
 // one it was trained on, and else all of them.
-func (s *Split) Unseen(t *Table, rows []int32) ([]int32, Overlap, error) {
+func (s *Split) Unseen(t *data.Table, rows []int32) ([]int32, Overlap, error) {
 	if name := s.lacking(t); name != "" {
 		return rows, Overlap{Lacking: name}, nil // new rows need not say whose they are
 	}
@@ -149,7 +153,7 @@ func (s *Split) Unseen(t *Table, rows []int32) ([]int32, Overlap, error) {
 }
 
 // Groups lists, for each group, its places among the rows. It is nil unless the split is grouped.
-func (s *Split) Groups(t *Table, rows []int32) (groups [][]int32) {
+func (s *Split) Groups(t *data.Table, rows []int32) (groups [][]int32) {
 	if !s.Grouped || s.lacking(t) != "" {
 		return nil
 	}
@@ -167,7 +171,7 @@ func (s *Split) Groups(t *Table, rows []int32) (groups [][]int32) {
 }
 
 // lacking names a column of the split that the table's file does not have, or is "".
-func (s *Split) lacking(t *Table) string {
+func (s *Split) lacking(t *data.Table) string {
 	for _, column := range s.Columns {
 		if c := &t.Columns[column]; c.Absent {
 			return c.Name
@@ -176,14 +180,14 @@ func (s *Split) lacking(t *Table) string {
 	return ""
 }
 
-func reordered(t *Table) error {
+func reordered(t *data.Table) error {
 	return fmt.Errorf("%s holds rows that the model was trained on, but not in their old places; "+
 		"after split: ordered, a table may only grow at its end. Restore the order, or train afresh", t.Name)
 }
 
 // keys gives each row a uniformly random number that follows from its values and from how many
 // equal rows came before it. It also returns the share of the rows that have an equal.
-func (s *Split) keys(t *Table, rows []int32) (keys []uint64, repeated float64) {
+func (s *Split) keys(t *data.Table, rows []int32) (keys []uint64, repeated float64) {
 	hashes := t.RowHashes(s.Columns)
 	keys = make([]uint64, len(rows))
 	for i, row := range rows {
@@ -201,7 +205,7 @@ func (s *Split) keys(t *Table, rows []int32) (keys []uint64, repeated float64) {
 			slot = (slot + 1) & mask
 		}
 		if before := latest[slot] - 1; before >= 0 {
-			keys[i] = mix(keys[before])
+			keys[i] = random.Mix(keys[before])
 			count++
 			if keys[before] == hashes[row] {
 				count++
@@ -212,7 +216,7 @@ func (s *Split) keys(t *Table, rows []int32) (keys []uint64, repeated float64) {
 	return keys, float64(count) / float64(max(len(rows), 1))
 }
 
-func (s *Split) stratify(t *Table, rows []int32, keys []uint64, o SplitOptions) {
+func (s *Split) stratify(t *data.Table, rows []int32, keys []uint64, o SplitOptions) {
 	s.ClassColumn, s.Classes = o.ClassColumn, map[uint64]cut{}
 	s.Cut = cut{shareOfKeys(o.Test), shareOfKeys(o.Validation)}
 	classes := t.RowHashes([]int{o.ClassColumn})
@@ -233,7 +237,7 @@ func (s *Split) stratify(t *Table, rows []int32, keys []uint64, o SplitOptions) 
 	}
 }
 
-func (s *Split) cuts(t *Table) func(row int32) cut {
+func (s *Split) cuts(t *data.Table) func(row int32) cut {
 	if len(s.Classes) == 0 {
 		return func(int32) cut { return s.Cut }
 	}
@@ -247,12 +251,12 @@ func (s *Split) cuts(t *Table) func(row int32) cut {
 }
 
 // assign puts each row on its side, and records those that the model will be fitted on.
-func (s *Split) assign(t *Table, rows []int32, keys []uint64, repeated float64, o SplitOptions) (sides Sides) {
+func (s *Split) assign(t *data.Table, rows []int32, keys []uint64, repeated float64, o SplitOptions) (sides Sides) {
 	if s.Ordered {
 		n := float64(len(rows))
 		s.Boundary = max(s.Boundary, len(rows)-int(math.Round(o.Test*n)))
 		training := max(0, s.Boundary-int(math.Round(o.Validation*n)))
-		s.Prefix = chainHash(keys[:s.Boundary])
+		s.Prefix = data.ChainHash(keys[:s.Boundary])
 		s.Fitted = s.Fitted.with(keys[:s.Boundary], repeated)
 		return Sides{rows[:training], rows[training:s.Boundary], rows[s.Boundary:]}
 	}
@@ -276,14 +280,7 @@ func (s *Split) assign(t *Table, rows []int32, keys []uint64, repeated float64, 
 }
 
 func (s *Split) startsAsFitted(keys []uint64) bool {
-	return len(keys) >= s.Boundary && chainHash(keys[:s.Boundary]) == s.Prefix
-}
-
-func chainHash(keys []uint64) (hash uint64) {
-	for _, key := range keys {
-		hash = mix(hash ^ key)
-	}
-	return hash
+	return len(keys) >= s.Boundary && data.ChainHash(keys[:s.Boundary]) == s.Prefix
 }
 
 // A cutter cuts one class after another, carrying the rounding over so that the totals are right

@@ -1,30 +1,28 @@
-package data
+package holdout
 
 import (
-	"math"
 	"math/bits"
 	"slices"
+
+	"nnc/internal/data"
 )
 
 // Adopt divides the rows of a table for a new model by the cut-offs of an older one, so that the
 // rows which test the new model never trained the old. seenByOld is the same file, read under the old
 // model's schema. validation is the share wanted, or negative to keep the old cut-off for that too.
 // It returns nil if the new model could not recognise its rows by the old hash, or would have none to test.
-func (s *Split) Adopt(seenByOld, t *Table, rows []int32, validation float64) (*Split, Sides) {
-	named := newNameIndex(t.Names())
+func (s *Split) Adopt(seenByOld, t *data.Table, rows []int32, validation float64) (*Split, Sides) {
 	next := &Split{Grouped: s.Grouped, Cut: s.Cut}
 	columns := slices.Clone(s.Columns)
 	if len(s.Classes) > 0 {
 		columns, next.Classes = append(columns, s.ClassColumn), map[uint64]cut{}
 	}
-	mapped := make([]int, len(columns))
+	names := make([]string, len(columns))
 	for i, column := range columns {
-		var found bool
-		if mapped[i], found = named.find(seenByOld.Columns[column].Name); !found {
-			return nil, Sides{}
-		}
+		names[i] = seenByOld.Columns[column].Name
 	}
-	if t != seenByOld && !slices.Equal(t.RowHashes(mapped), seenByOld.RowHashes(columns)) {
+	mapped := t.Find(names)
+	if mapped == nil || t != seenByOld && !slices.Equal(t.RowHashes(mapped), seenByOld.RowHashes(columns)) {
 		return nil, Sides{}
 	}
 	if next.Columns = mapped[:len(s.Columns)]; next.Classes != nil {
@@ -50,11 +48,11 @@ func (s *Split) Adopt(seenByOld, t *Table, rows []int32, validation float64) (*S
 
 // Refit returns the split of a model that is fitted on all these rows, the held-out ones too. It
 // keeps the cut-offs, for the rows that the table gains later.
-func (s *Split) Refit(t *Table, rows []int32) *Split {
+func (s *Split) Refit(t *data.Table, rows []int32) *Split {
 	next := *s
 	keys, repeated := s.keys(t, rows)
 	next.Fitted = s.Fitted.with(keys, repeated)
-	if next.Boundary, next.Prefix = len(keys), chainHash(keys); s.Ordered {
+	if next.Boundary, next.Prefix = len(keys), data.ChainHash(keys); s.Ordered {
 		return &next
 	}
 	if s.Grouped || len(s.Spent) > 0 && !s.grewAtEnd(keys) {
@@ -116,21 +114,4 @@ func (f keyFilter) with(keys []uint64) keyFilter {
 		next.set(next.bit(key))
 	}
 	return next
-}
-
-// Digest hashes a table's column names and its rows in order. Like RowHashes, it does not depend
-// on how the file was saved.
-func (t *Table) Digest() uint64 {
-	var digest uint64
-	columns := make([]int, len(t.Columns))
-	for i := range t.Columns {
-		columns[i] = i
-		digest = mix(digest ^ uint64(labelWord([]byte(t.Columns[i].Name))))
-		if t.Columns[i].Offset != 0 { // these have digits that RowHashes may round away
-			for row := range t.rows {
-				digest = mix(digest ^ math.Float64bits(t.Value(row, i)))
-			}
-		}
-	}
-	return mix(digest ^ chainHash(t.RowHashes(columns)))
 }

@@ -1,4 +1,4 @@
-package data
+package encode
 
 import (
 	"cmp"
@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"nnc/internal/data"
 )
 
 // A Target is a column of numbers to predict. The network learns (value - Center) × Scale.
@@ -21,7 +23,7 @@ type Target struct {
 }
 
 // FitTargets learns from the given rows how to scale the columns, none of which may be missing there.
-func FitTargets(t *Table, rows []int32, columns []int, scaling Scaling) []Target {
+func FitTargets(t *data.Table, rows []int32, columns []int, scaling Scaling) []Target {
 	targets := make([]Target, len(columns))
 	for i, m := range summarize(t, rows, columns, 1) {
 		offset := t.Columns[m.column].Offset
@@ -71,10 +73,10 @@ type Classes struct {
 
 // FindClasses lists the classes that a column of numbers or categories has in the given rows, none
 // of which may be missing there. It gives up, with an error, on finding more than most.
-func FindClasses(t *Table, rows []int32, column, most int) (*Classes, error) {
+func FindClasses(t *data.Table, rows []int32, column, most int) (*Classes, error) {
 	c := &t.Columns[column]
 	tooMany := fmt.Errorf("the target %q has more than %d different values, too many to be classes", c.Name, most)
-	if c.Kind == Category {
+	if c.Kind == data.Category {
 		if len(c.Levels) > most {
 			return nil, tooMany
 		}
@@ -94,7 +96,7 @@ func FindClasses(t *Table, rows []int32, column, most int) (*Classes, error) {
 }
 
 // Of returns the class of each row, or -1 where it has a value that is not one of the classes.
-func (c *Classes) Of(t *Table, rows []int32) []int32 {
+func (c *Classes) Of(t *data.Table, rows []int32) []int32 {
 	classes := make([]int32, len(rows))
 	for i, row := range rows {
 		value := t.Value(int(row), c.Column)
@@ -110,7 +112,7 @@ func (c *Classes) Of(t *Table, rows []int32) []int32 {
 }
 
 // Count returns how many of the rows are in each class.
-func (c *Classes) Count(t *Table, rows []int32) []int {
+func (c *Classes) Count(t *data.Table, rows []int32) []int {
 	counts := make([]int, len(c.Labels))
 	for _, class := range c.Of(t, rows) {
 		if class >= 0 {
@@ -118,16 +120,4 @@ func (c *Classes) Count(t *Table, rows []int32) []int {
 		}
 	}
 	return counts
-}
-
-// RowsWith lists the rows that have a value in every one of the columns.
-func (t *Table) RowsWith(columns []int) []int32 {
-	rows := make([]int32, 0, t.Len())
-	for row := range t.Len() {
-		cells := t.Row(row)
-		if !slices.ContainsFunc(columns, func(column int) bool { return isMissing(cells[column]) }) {
-			rows = append(rows, int32(row))
-		}
-	}
-	return rows
 }

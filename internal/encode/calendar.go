@@ -1,8 +1,11 @@
-package data
+package encode
 
 import (
 	"math"
 	"time"
+
+	"nnc/internal/data"
+	"nnc/internal/random"
 )
 
 // A Cycle is a period of the calendar that gives a date inputs of its own.
@@ -59,9 +62,9 @@ func weekday(seconds float64) int {
 }
 
 // fitCycles picks the cycles that the training dates can teach: those they go round and vary within.
-func fitCycles(t *Table, rows []int32, f Feature) (cycles []Cycle) {
+func fitCycles(t *data.Table, rows []int32, f Feature) (cycles []Cycle) {
 	months, weekdays, daysOfMonth, clocks := map[time.Month]bool{}, map[int]bool{}, map[int]bool{}, map[int]bool{}
-	for _, row := range Sample(rows, quantileRows) {
+	for _, row := range random.Sample(rows, quantileRows) {
 		if seconds := t.Value(int(row), f.Column); !math.IsNaN(seconds) {
 			date := time.Unix(int64(seconds), 0).UTC()
 			months[date.Month()], weekdays[weekday(seconds)], daysOfMonth[date.Day()] = true, true, true

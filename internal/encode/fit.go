@@ -1,9 +1,13 @@
-package data
+package encode
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"nnc/internal/data"
+	"nnc/internal/random"
+	"nnc/internal/team"
 )
 
 // A Scaling is a way to bring a column of numbers near the range -1 to 1.
@@ -37,10 +41,10 @@ type Encoding struct {
 }
 
 // FitEncoder learns from the given rows, and no others, how to encode the columns.
-func FitEncoder(t *Table, rows []int32, columns []int, how Encoding, threads int) (*Encoder, error) {
+func FitEncoder(t *data.Table, rows []int32, columns []int, how Encoding, threads int) (*Encoder, error) {
 	summaries := summarize(t, rows, columns, threads)
 	features := make([]Feature, len(columns))
-	InParallel(len(columns), min(len(rows), quantileRows), threads, func(from, to int) {
+	team.InParallel(len(columns), min(len(rows), quantileRows), threads, func(from, to int) {
 		for i := from; i < to; i++ {
 			features[i] = fitFeature(t, rows, summaries[i], how)
 		}
@@ -48,10 +52,10 @@ func FitEncoder(t *Table, rows []int32, columns []int, how Encoding, threads int
 	return NewEncoder(t.Columns, features)
 }
 
-func fitFeature(t *Table, rows []int32, m moments, how Encoding) Feature {
+func fitFeature(t *data.Table, rows []int32, m moments, how Encoding) Feature {
 	f := Feature{Column: m.column, Flagged: m.count > 0 && m.count < len(rows)}
 	kind, scaling := t.Columns[m.column].Kind, how.Scaling
-	if kind == Category {
+	if kind == data.Category {
 		most := MaxLevelInputs
 		if how.Codes {
 			most = MaxCodedLevels
@@ -65,7 +69,7 @@ func fitFeature(t *Table, rows []int32, m moments, how Encoding) Feature {
 	if m.count == 0 {
 		return f
 	}
-	if kind == Date && (scaling == ByMax || scaling == NoScaling) {
+	if kind == data.Date && (scaling == ByMax || scaling == NoScaling) {
 		scaling = MinMax // a date's distance from 1970 means nothing
 	}
 	center, scale := fitScale(t, rows, m, scaling)
@@ -74,7 +78,7 @@ func fitFeature(t *Table, rows []int32, m moments, how Encoding) Feature {
 		_, median, _ := quartiles(t, rows, m)
 		f.Fill = float32(median)
 	}
-	if kind == Date {
+	if kind == data.Date {
 		f.Cycles = fitCycles(t, rows, f)
 	}
 	return f
@@ -82,7 +86,7 @@ func fitFeature(t *Table, rows []int32, m moments, how Encoding) Feature {
 
 // fitScale returns the center and scale for a column's cells. The scale of a column that does not
 // vary is 0, since nothing can be learned of what a change in it would do.
-func fitScale(t *Table, rows []int32, m moments, scaling Scaling) (center, scale float64) {
+func fitScale(t *data.Table, rows []int32, m moments, scaling Scaling) (center, scale float64) {
 	offset, low, high := t.Columns[m.column].Offset, float64(m.min), float64(m.max)
 	var spread float64
 	switch scaling {
@@ -110,9 +114,9 @@ func fitScale(t *Table, rows []int32, m moments, scaling Scaling) (center, scale
 	return center, min(1/spread, math.MaxFloat32)
 }
 
-func quartiles(t *Table, rows []int32, m moments) (lower, median, upper float64) {
+func quartiles(t *data.Table, rows []int32, m moments) (lower, median, upper float64) {
 	var values []float32
-	for _, row := range Sample(rows, quantileRows) {
+	for _, row := range random.Sample(rows, quantileRows) {
 		if cell := t.Row(int(row))[m.column]; !isMissing(cell) {
 			values = append(values, cell)
 		}
@@ -129,7 +133,7 @@ func quartiles(t *Table, rows []int32, m moments) (lower, median, upper float64)
 }
 
 // commonLevels returns the levels that get an input of their own, and whether the rows have others.
-func commonLevels(t *Table, rows []int32, column, most int) (levels []int, pooled bool) {
+func commonLevels(t *data.Table, rows []int32, column, most int) (levels []int, pooled bool) {
 	counts := make([]int, len(t.Columns[column].Levels))
 	for _, row := range rows {
 		if cell := t.Row(int(row))[column]; !isMissing(cell) {
@@ -151,20 +155,6 @@ func commonLevels(t *Table, rows []int32, column, most int) (levels []int, poole
 	return levels, len(levels) < present
 }
 
-// Sample returns at most n of the rows, one from each of n equal stretches. Its place in the
-// stretch is pseudo-random, so that a table with a period is not sampled at one phase.
-func Sample(rows []int32, n int) []int32 {
-	if len(rows) <= n {
-		return rows
-	}
-	picked := make([]int32, n)
-	for i := range picked {
-		from, to := i*len(rows)/n, (i+1)*len(rows)/n
-		picked[i] = rows[from+int(mix(uint64(i))%uint64(to-from))]
-	}
-	return picked
-}
-
 // moments summarise the cells of a column that are not missing.
 type moments struct {
 	column, count int
@@ -179,14 +169,14 @@ func (m moments) deviation() float64 {
 }
 
 // summarize works in a fixed number of parts, so that its sums do not depend on the threads.
-func summarize(t *Table, rows []int32, columns []int, threads int) []moments {
+func summarize(t *data.Table, rows []int32, columns []int, threads int) []moments {
 	const parts, tileRows = 32, 16
 	empty := make([]moments, len(columns))
 	for i, column := range columns {
 		empty[i] = moments{column: column, min: math.MaxFloat32, max: -math.MaxFloat32}
 	}
 	var results [parts][]moments
-	InParallel(parts, len(rows)*len(columns)/parts, threads, func(from, to int) {
+	team.InParallel(parts, len(rows)*len(columns)/parts, threads, func(from, to int) {
 		// A tile of rows stays in the cache while each column's totals stay in registers.
 		tile := make([][]float32, 0, tileRows)
 		for part := from; part < to; part++ {

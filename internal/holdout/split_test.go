@@ -1,25 +1,17 @@
-package data_test
+package holdout_test
 
 import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"nnc/internal/data"
+	"nnc/internal/data/datatest"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 )
-
-func load(t *testing.T, schema *data.Schema, header string, lines ...string) *data.Table {
-	t.Helper()
-	text := header + "\n" + strings.Join(lines, "\n") + "\n"
-	table, err := data.Read(t.Context(), "-", data.Options{Stdin: strings.NewReader(text), Schema: schema, Delimiter: ",", Header: new(true)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return table
-}
 
 // customers makes rows of x, one of 50 customers, and a class that is "rare" in every tenth.
 func customers(from, to int) (lines []string) {
@@ -31,18 +23,18 @@ func customers(from, to int) (lines []string) {
 
 const customerHeader = "x,customer,y"
 
-var stratified = data.SplitOptions{Test: 0.2, Validation: 0.1, Columns: []int{0, 1, 2}, Stratified: true, ClassColumn: 2}
+var stratified = holdout.SplitOptions{Test: 0.2, Validation: 0.1, Columns: []int{0, 1, 2}, Stratified: true, ClassColumn: 2}
 
-func split(t *testing.T, table *data.Table, o data.SplitOptions) (*data.Split, data.Sides) {
+func split(t *testing.T, table *data.Table, o holdout.SplitOptions) (*holdout.Split, holdout.Sides) {
 	t.Helper()
-	s, sides, err := data.NewSplit(table, table.RowsWith(nil), o)
+	s, sides, err := holdout.NewSplit(table, table.RowsWith(nil), o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s, sides
 }
 
-func unseen(t *testing.T, s *data.Split, table *data.Table) ([]int32, data.Overlap) {
+func unseen(t *testing.T, s *holdout.Split, table *data.Table) ([]int32, holdout.Overlap) {
 	t.Helper()
 	rows, overlap, err := s.Unseen(table, table.RowsWith(nil))
 	if err != nil {
@@ -60,9 +52,9 @@ func sortedValues(table *data.Table, rows []int32, column int) (values []float64
 }
 
 func TestEachClassGetsItsShare(t *testing.T) {
-	table := load(t, nil, customerHeader, append(customers(0, 1000), "0.25,c0,lone")...)
+	table := datatest.Load(t, nil, customerHeader, append(customers(0, 1000), "0.25,c0,lone")...)
 	_, sides := split(t, table, stratified)
-	classes, _ := data.FindClasses(table, nil, 2, 10) // common, lone, rare
+	classes, _ := encode.FindClasses(table, nil, 2, 10) // common, lone, rare
 	got := [][]int{classes.Count(table, sides.Train), classes.Count(table, sides.Validation), classes.Count(table, sides.Test)}
 	if want := "[[630 1 70] [90 0 10] [180 0 20]]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
@@ -71,7 +63,7 @@ func TestEachClassGetsItsShare(t *testing.T) {
 
 // Saved models depend on this: a change here needs a new format version.
 func TestSidesNeverChange(t *testing.T) {
-	_, sides := split(t, load(t, nil, customerHeader, customers(0, 30)...), stratified)
+	_, sides := split(t, datatest.Load(t, nil, customerHeader, customers(0, 30)...), stratified)
 	if got, want := fmt.Sprint(sides.Validation, sides.Test), "[7 17 29] [1 4 10 14 21 27]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -79,14 +71,14 @@ func TestSidesNeverChange(t *testing.T) {
 
 func TestFittedRowsAreNeverUnseen(t *testing.T) {
 	for _, size := range []int{100, 20_000} {
-		table := load(t, nil, customerHeader, customers(0, size)...)
+		table := datatest.Load(t, nil, customerHeader, customers(0, size)...)
 		s, sides := split(t, table, stratified)
 		heldOut, schema := sortedValues(table, sides.Test, 0), table.Schema([]int{0, 1}, []int{2})
 		for name, lines := range map[string][]string{
 			"the same": customers(0, size), "grown": customers(0, 30*size/2), "a part": customers(0, size/5), "a window": customers(size/2, 3*size/2),
 		} {
 			rand.New(rand.NewPCG(1, 1)).Shuffle(len(lines), func(a, b int) { lines[a], lines[b] = lines[b], lines[a] })
-			later := load(t, schema, customerHeader, lines...)
+			later := datatest.Load(t, schema, customerHeader, lines...)
 			rows, overlap := unseen(t, s, later)
 			old := slices.DeleteFunc(sortedValues(later, rows, 0), func(x float64) bool { return x > float64(size) })
 			leaked := slices.ContainsFunc(old, func(x float64) bool { _, held := slices.BinarySearch(heldOut, x); return !held })
@@ -94,7 +86,7 @@ func TestFittedRowsAreNeverUnseen(t *testing.T) {
 				t.Errorf("%d rows, %s: %+v, %d old rows, leaked %v", size, name, overlap, len(old), leaked)
 			}
 		}
-		if rows, overlap := unseen(t, s, load(t, schema, customerHeader, customers(size, 2*size)...)); len(rows) != size || overlap != (data.Overlap{Changed: true}) {
+		if rows, overlap := unseen(t, s, datatest.Load(t, schema, customerHeader, customers(size, 2*size)...)); len(rows) != size || overlap != (holdout.Overlap{Changed: true}) {
 			t.Errorf("%d new rows: %d unseen, %+v", size, len(rows), overlap)
 		}
 	}
@@ -107,56 +99,56 @@ func TestEqualRowsAreSplitAndDoNotMakeANewTableOld(t *testing.T) {
 		}
 		return lines
 	}
-	table := load(t, nil, "x,y", coarse(1, 2000)...)
-	s, sides := split(t, table, data.SplitOptions{Test: 0.2, Columns: []int{0, 1}})
+	table := datatest.Load(t, nil, "x,y", coarse(1, 2000)...)
+	s, sides := split(t, table, holdout.SplitOptions{Test: 0.2, Columns: []int{0, 1}})
 	if rows, _ := unseen(t, s, table); len(sides.Test) != 400 || !slices.Equal(rows, sides.Test) {
 		t.Errorf("%d test rows, %d unseen", len(sides.Test), len(rows))
 	}
-	if rows, _ := unseen(t, s, load(t, table.Schema([]int{0}, []int{1}), "x,y", coarse(2, 500)...)); len(rows) != 500 {
+	if rows, _ := unseen(t, s, datatest.Load(t, table.Schema([]int{0}, []int{1}), "x,y", coarse(2, 500)...)); len(rows) != 500 {
 		t.Errorf("%d of 500 new rows are unseen", len(rows))
 	}
 }
 
 func TestGroupsStayOnOneSide(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 500)...)
-	s, sides := split(t, table, data.SplitOptions{Test: 0.2, Columns: []int{1}, Grouped: true})
+	table := datatest.Load(t, nil, customerHeader, customers(0, 500)...)
+	s, sides := split(t, table, holdout.SplitOptions{Test: 0.2, Columns: []int{1}, Grouped: true})
 	if groups := slices.Compact(sortedValues(table, sides.Test, 1)); len(groups) != 10 || len(sides.Test) != 100 {
 		t.Errorf("%d groups in %d test rows", len(groups), len(sides.Test))
 	}
 	// The same customers, with every other value changed.
 	schema := table.Schema([]int{0}, []int{2})
-	if rows, _ := unseen(t, s, load(t, schema, customerHeader, customers(1000, 1500)...)); !slices.Equal(rows, sides.Test) {
+	if rows, _ := unseen(t, s, datatest.Load(t, schema, customerHeader, customers(1000, 1500)...)); !slices.Equal(rows, sides.Test) {
 		t.Errorf("unseen rows are %v", rows)
 	}
-	if _, overlap := unseen(t, s, load(t, schema, "x,y", "1.5,rare")); overlap.Lacking == "" {
+	if _, overlap := unseen(t, s, datatest.Load(t, schema, "x,y", "1.5,rare")); overlap.Lacking == "" {
 		t.Errorf("without the group column: %+v", overlap)
 	}
 }
 
 func TestOrderedSplit(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 100)...)
-	s, sides := split(t, table, data.SplitOptions{Test: 0.2, Validation: 0.1, Columns: []int{0, 1, 2}, Ordered: true})
+	table := datatest.Load(t, nil, customerHeader, customers(0, 100)...)
+	s, sides := split(t, table, holdout.SplitOptions{Test: 0.2, Validation: 0.1, Columns: []int{0, 1, 2}, Ordered: true})
 	if len(sides.Train) != 70 || sides.Validation[0] != 70 || sides.Test[0] != 80 {
 		t.Errorf("sides are %v", sides)
 	}
 	schema := table.Schema([]int{0, 1}, []int{2})
-	grown := load(t, schema, customerHeader, customers(0, 200)...)
+	grown := datatest.Load(t, schema, customerHeader, customers(0, 200)...)
 	if rows, _ := unseen(t, s, grown); len(rows) != 120 || rows[0] != 80 {
 		t.Errorf("unseen rows are %v", rows)
 	}
 	if _, sides, err := s.Continue(grown, grown.RowsWith(nil), 0.2, 0); err != nil || sides.Test[0] != 160 {
 		t.Errorf("going on: %v, %v", sides.Test, err)
 	}
-	swapped := load(t, schema, customerHeader, append(customers(50, 100), customers(0, 50)...)...)
+	swapped := datatest.Load(t, schema, customerHeader, append(customers(50, 100), customers(0, 50)...)...)
 	if _, _, err := s.Unseen(swapped, swapped.RowsWith(nil)); err == nil {
 		t.Error("a reordered table was accepted")
 	}
 }
 
 func TestContinueRemembersBothTables(t *testing.T) {
-	first := load(t, nil, customerHeader, customers(0, 3000)...)
+	first := datatest.Load(t, nil, customerHeader, customers(0, 3000)...)
 	s, firstSides := split(t, first, stratified)
-	second := load(t, first.Schema([]int{0, 1}, []int{2}), customerHeader, customers(3000, 6000)...)
+	second := datatest.Load(t, first.Schema([]int{0, 1}, []int{2}), customerHeader, customers(3000, 6000)...)
 	next, secondSides, err := s.Continue(second, second.RowsWith(nil), 0.2, 0.1)
 	if err != nil {
 		t.Fatal(err)
@@ -169,17 +161,17 @@ func TestContinueRemembersBothTables(t *testing.T) {
 }
 
 func TestTooFewRows(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 2)...)
-	if _, _, err := data.NewSplit(table, table.RowsWith(nil), stratified); !errors.Is(err, data.ErrTooFewRows) {
+	table := datatest.Load(t, nil, customerHeader, customers(0, 2)...)
+	if _, _, err := holdout.NewSplit(table, table.RowsWith(nil), stratified); !errors.Is(err, holdout.ErrTooFewRows) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestARefitLeavesOnlyNewRowsUnseen(t *testing.T) {
-	var s *data.Split
+	var s *holdout.Split
 	// Each night goes on from the last, so the filter has to grow.
 	for _, size := range []int{100, 3000, 20_000} {
-		table := load(t, nil, customerHeader, customers(0, size)...)
+		table := datatest.Load(t, nil, customerHeader, customers(0, size)...)
 		rows := table.RowsWith(nil)
 		if s == nil {
 			s, _ = split(t, table, stratified)
@@ -187,7 +179,7 @@ func TestARefitLeavesOnlyNewRowsUnseen(t *testing.T) {
 		s = s.Refit(table, rows)
 		lines := customers(0, size+1000)
 		slices.Reverse(lines)
-		later, _ := unseen(t, s, load(t, table.Schema([]int{0, 1}, []int{2}), customerHeader, lines...))
+		later, _ := unseen(t, s, datatest.Load(t, table.Schema([]int{0, 1}, []int{2}), customerHeader, lines...))
 		if len(later) < 150 || slices.Max(later) >= 1000 {
 			t.Errorf("%d rows: the unseen ones are %v", size, later)
 		}

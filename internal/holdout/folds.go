@@ -1,10 +1,13 @@
-package data
+package holdout
 
 import (
 	"cmp"
 	"maps"
 	"math/bits"
 	"slices"
+
+	"nnc/internal/data"
+	"nnc/internal/random"
 )
 
 // A Folder deals rows into folds. A row's fold follows from its values and a salt, so the order of
@@ -18,7 +21,7 @@ type Folder struct {
 }
 
 // NewFolder hashes the rows once, for any number of deals. It reads all options but the fractions.
-func NewFolder(t *Table, rows []int32, o SplitOptions) *Folder {
+func NewFolder(t *data.Table, rows []int32, o SplitOptions) *Folder {
 	f := &Folder{rows: rows, grouped: o.Grouped, ordered: o.Ordered}
 	if o.Ordered {
 		return f
@@ -79,12 +82,12 @@ func (f *Folder) Deal(count int, salt uint64) Folds {
 // the price of sizes that differ by chance. Ordered rows go round the folds in blocks of the given length.
 func (f *Folder) Place(count int, salt uint64, block int) []int32 {
 	folds := make([]int32, len(f.rows))
-	salt = mix(salt)
+	salt = random.Mix(salt)
 	for i := range folds {
 		if f.ordered {
 			folds[i] = int32(i / block % count)
 		} else {
-			folds[i] = int32(mix(f.keys[i]^salt) >> 32 * uint64(count) >> 32)
+			folds[i] = int32(random.Mix(f.keys[i]^salt) >> 32 * uint64(count) >> 32)
 		}
 	}
 	return folds
@@ -113,17 +116,17 @@ type card struct {
 // leaves only a handful to compare.
 func (f *Folder) shuffled(salt uint64) []card {
 	width := bits.Len(uint(len(f.keys) / 16))
-	salt = mix(salt)
+	salt = random.Mix(salt)
 	ends := make([]int32, 1<<width+1)
 	for _, key := range f.keys {
-		ends[mix(key^salt)>>(64-width)+1]++
+		ends[random.Mix(key^salt)>>(64-width)+1]++
 	}
 	for i := range len(ends) - 1 {
 		ends[i+1] += ends[i]
 	}
 	cards := make([]card, len(f.keys))
 	for i, key := range f.keys {
-		key = mix(key ^ salt)
+		key = random.Mix(key ^ salt)
 		end := &ends[key>>(64-width)]
 		cards[*end] = card{key, int32(i), f.classes[i]}
 		*end++

@@ -1,18 +1,21 @@
-package data
+package encode
 
 import (
 	"cmp"
 	"slices"
+
+	"nnc/internal/data"
+	"nnc/internal/random"
 )
 
 // Leaks returns those of the columns that alone all but decide the target in the given rows.
 // It sorts a sample by each column and looks at how much neighbours then differ in the target.
-func Leaks(t *Table, rows []int32, columns []int, target int, classes bool) (leaks []int) {
+func Leaks(t *data.Table, rows []int32, columns []int, target int, classes bool) (leaks []int) {
 	const glance, look, fewest = 100, 2000, 30
 	if len(rows) < fewest {
 		return nil
 	}
-	rough, fine := newLeakProbe(t, Sample(rows, glance), target, classes), newLeakProbe(t, Sample(rows, look), target, classes)
+	rough, fine := newLeakProbe(t, random.Sample(rows, glance), target, classes), newLeakProbe(t, random.Sample(rows, look), target, classes)
 	limit := 0.001
 	if classes {
 		limit = 0.01
@@ -29,7 +32,7 @@ func Leaks(t *Table, rows []int32, columns []int, target int, classes bool) (lea
 }
 
 type leakProbe struct {
-	t       *Table
+	t       *data.Table
 	rows    []int32   // shuffled, so that the file's order does not pass for a column's
 	ranks   []float64 // of each row's target
 	classes bool
@@ -37,9 +40,9 @@ type leakProbe struct {
 	byChance, atBest float64
 }
 
-func newLeakProbe(t *Table, rows []int32, target int, classes bool) *leakProbe {
+func newLeakProbe(t *data.Table, rows []int32, target int, classes bool) *leakProbe {
 	p := &leakProbe{t: t, rows: slices.Clone(rows), classes: classes}
-	slices.SortFunc(p.rows, func(a, b int32) int { return cmp.Compare(mix(uint64(a)), mix(uint64(b))) })
+	slices.SortFunc(p.rows, func(a, b int32) int { return cmp.Compare(random.Mix(uint64(a)), random.Mix(uint64(b))) })
 	values := make([]float32, len(rows))
 	for i, row := range p.rows {
 		values[i] = t.Row(int(row))[target]
@@ -76,7 +79,7 @@ func (p *leakProbe) unexplained(column int) (share float64, telling bool) {
 		pairs[i] = pair{p.t.Row(int(row))[column], int32(i)}
 	}
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(a.cell, b.cell), int(a.index-b.index)) })
-	unordered := p.t.Columns[column].Kind == Category
+	unordered := p.t.Columns[column].Kind == data.Category
 	total, neighbours := 0.0, 0
 	for i := 1; i < len(pairs); i++ {
 		if !unordered || cmp.Compare(pairs[i-1].cell, pairs[i].cell) == 0 {

@@ -1,4 +1,5 @@
-package data
+// Package encode learns from training rows how columns become a network's inputs and targets.
+package encode
 
 import (
 	"errors"
@@ -6,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"nnc/internal/data"
 	"nnc/internal/kernel"
 )
 
@@ -37,7 +39,7 @@ type Feature struct {
 type Encoder struct {
 	Features []Feature
 
-	columns             []Column
+	columns             []data.Column
 	center, scale, fill []float32 // by input, for the scaled values; fill is already scaled
 	low, high           []float32 // beyond these a value is far outside the training range
 	runs                []span
@@ -63,17 +65,17 @@ type code struct {
 }
 
 // NewEncoder lays out the inputs of features fitted on a table with these columns.
-func NewEncoder(columns []Column, features []Feature) (*Encoder, error) {
+func NewEncoder(columns []data.Column, features []Feature) (*Encoder, error) {
 	e := &Encoder{Features: features, columns: columns}
 	for _, f := range features {
 		if f.Column < 0 || f.Column >= len(columns) {
 			return nil, fmt.Errorf("a feature refers to column %d of %d", f.Column, len(columns))
 		}
 		c := &columns[f.Column]
-		if slices.ContainsFunc(f.Levels, func(level int) bool { return level < 0 || level >= len(c.Levels) }) || f.Coded && c.Kind != Category {
+		if slices.ContainsFunc(f.Levels, func(level int) bool { return level < 0 || level >= len(c.Levels) }) || f.Coded && c.Kind != data.Category {
 			return nil, errors.New("a feature refers to a level that its column lacks")
 		}
-		if c.Kind != Category {
+		if c.Kind != data.Category {
 			e.addScaled(f)
 		}
 	}
@@ -116,7 +118,7 @@ func (e *Encoder) addExtra(f *Feature) error {
 			values[level] = float32(i + 1)
 		}
 		e.codes = append(e.codes, code{f, values})
-	} else if c.Kind == Category {
+	} else if c.Kind == data.Category {
 		other := int32(-1)
 		if f.Pooled {
 			other = int32(e.width + len(f.Levels))
@@ -154,7 +156,7 @@ func (e *Encoder) Codes() (counts []int) {
 
 // Encode writes the inputs for a row of the table, which must have the columns that the encoder was
 // fitted on. It allocates nothing and may be called from many goroutines.
-func (e *Encoder) Encode(t *Table, row int, inputs []float32) {
+func (e *Encoder) Encode(t *data.Table, row int, inputs []float32) {
 	cells := t.Row(row)
 	for _, run := range e.runs {
 		from, to := run.input, run.input+run.length
@@ -198,7 +200,7 @@ type Input struct {
 func (e *Encoder) Inputs() []Input {
 	inputs := make([]Input, 0, e.width)
 	for _, f := range e.Features {
-		if c := &e.columns[f.Column]; c.Kind != Category {
+		if c := &e.columns[f.Column]; c.Kind != data.Category {
 			inputs = append(inputs, Input{c.Name, float64(f.Center) + c.Offset, float64(f.Scale)})
 		}
 	}
@@ -233,7 +235,7 @@ type Outlier struct {
 }
 
 // Outlier returns the first such value in a row, or nil.
-func (e *Encoder) Outlier(t *Table, row int) *Outlier {
+func (e *Encoder) Outlier(t *data.Table, row int) *Outlier {
 	cells := t.Row(row)
 	for _, run := range e.runs {
 		values := cells[run.column : run.column+run.length]

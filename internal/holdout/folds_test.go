@@ -1,4 +1,4 @@
-package data_test
+package holdout_test
 
 import (
 	"fmt"
@@ -7,15 +7,18 @@ import (
 	"testing"
 
 	"nnc/internal/data"
+	"nnc/internal/data/datatest"
+	"nnc/internal/encode"
+	"nnc/internal/holdout"
 )
 
-func deal(table *data.Table, o data.SplitOptions, count int, salt uint64) data.Folds {
-	return data.NewFolder(table, table.RowsWith(nil), o).Deal(count, salt)
+func deal(table *data.Table, o holdout.SplitOptions, count int, salt uint64) holdout.Folds {
+	return holdout.NewFolder(table, table.RowsWith(nil), o).Deal(count, salt)
 }
 
 func TestFoldsShareOutEachClass(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 1000)...)
-	classes, _ := data.FindClasses(table, nil, 2, 10)
+	table := datatest.Load(t, nil, customerHeader, customers(0, 1000)...)
+	classes, _ := encode.FindClasses(table, nil, 2, 10)
 	folds := deal(table, stratified, 7, 0)
 	for fold := range folds.Count {
 		outside, inside := folds.Apart(fold)
@@ -27,11 +30,11 @@ func TestFoldsShareOutEachClass(t *testing.T) {
 }
 
 func TestFoldsFollowTheSaltAndNotTheOrder(t *testing.T) {
-	grouped := data.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}
-	for _, o := range []data.SplitOptions{stratified, grouped, {Columns: []int{0}}} {
+	grouped := holdout.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}
+	for _, o := range []holdout.SplitOptions{stratified, grouped, {Columns: []int{0}}} {
 		lines := append(customers(0, 300), customers(0, 40)...)
 		firstFold := func(salt uint64) []float64 {
-			table := load(t, nil, customerHeader, lines...)
+			table := datatest.Load(t, nil, customerHeader, lines...)
 			_, inside := deal(table, o, 3, salt).Apart(0)
 			return sortedValues(table, inside, 0)
 		}
@@ -44,9 +47,9 @@ func TestFoldsFollowTheSaltAndNotTheOrder(t *testing.T) {
 }
 
 func TestAGroupStaysInOneFold(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 1000)...) // 5 of the 50 customers hold the rare class
-	classes, _ := data.FindClasses(table, nil, 2, 10)
-	folds := deal(table, data.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}, 5, 0)
+	table := datatest.Load(t, nil, customerHeader, customers(0, 1000)...) // 5 of the 50 customers hold the rare class
+	classes, _ := encode.FindClasses(table, nil, 2, 10)
+	folds := deal(table, holdout.SplitOptions{Columns: []int{1}, Grouped: true, Stratified: true, ClassColumn: 2}, 5, 0)
 	for row, fold := range folds.Of {
 		if fold != folds.Of[row%50] {
 			t.Fatalf("customer %d is in two folds", row%50)
@@ -60,8 +63,8 @@ func TestAGroupStaysInOneFold(t *testing.T) {
 }
 
 func TestOrderedFoldsAreBlocks(t *testing.T) {
-	table := load(t, nil, customerHeader, customers(0, 7)...)
-	if got := deal(table, data.SplitOptions{Ordered: true}, 3, 9).Of; !slices.Equal(got, []int32{0, 0, 0, 1, 1, 2, 2}) {
+	table := datatest.Load(t, nil, customerHeader, customers(0, 7)...)
+	if got := deal(table, holdout.SplitOptions{Ordered: true}, 3, 9).Of; !slices.Equal(got, []int32{0, 0, 0, 1, 1, 2, 2}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -75,7 +78,7 @@ func BenchmarkFolds(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, o := range map[string]data.SplitOptions{"stratified": stratified, "grouped": {Columns: []int{1}, Grouped: true}} {
+	for name, o := range map[string]holdout.SplitOptions{"stratified": stratified, "grouped": {Columns: []int{1}, Grouped: true}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				deal(table, o, 5, 0)
