@@ -106,10 +106,15 @@ func (j *Job) inherit(path string, m *model.Model) error {
 	}
 	keys := []string{"members", "member_folds", "weight", "class_weight", "hidden", "activation", "output_activation", "loss", "scaling", "split", "validation_fraction"}
 	if preset := m.Settings["preset"]; preset != config.Perceptron && (!s.IsSet("preset") || preset == s.Preset) {
-		keys = append(keys, "Network", "optimizer", "schedule", "batch_size", "shuffle",
-			"momentum_decay", "scaling_decay", "weight_decay", "dropout", "max_norm", "clip", "sparsity", "label_smoothing", "warmup", "scale_rates", "averaging")
-		if !s.IsSet("optimizer") || s.Optimizer == m.Settings["optimizer"] {
-			keys = append(keys, "learning_rate")
+		ofThisRun := []string{"epochs", "rounds", "round_gain", "patience", "min_delta", "min_epochs", "time_limit", "seed"}
+		if s.IsSet("optimizer") && s.Optimizer != m.Settings["optimizer"] {
+			ofThisRun = append(ofThisRun, "learning_rate")
+		}
+		keys = append(keys, "Network")
+		for key := range s.Values("Training") {
+			if !slices.Contains(ofThisRun, key) {
+				keys = append(keys, key)
+			}
 		}
 	}
 	if s.TestData == "" {
