@@ -26,21 +26,17 @@ const blocks = 20
 
 // newCourse loads the data. It fixes the positive class in trials, the settings that all will start from.
 func (j *Job) newCourse(ctx context.Context, trials *config.Settings, space []config.Dimension, metric string) (*course, error) {
-	d, err := j.Load(ctx, mostCodes)
+	p, err := j.planAsTrainWould(ctx)
 	if err != nil {
 		return nil, err
 	}
+	d := p.dataset
 	c := &course{dataset: d, stages: 2, blockOf: make([]int8, d.Table.Len())}
 	if c.metric, err = chooseMetric(metric, d.classCount()); err != nil {
 		return nil, err
 	}
-	_, sides, err := j.Split(d)
-	if err != nil {
-		return nil, err
-	}
-	c.rows = slices.Concat(sides.Train, sides.Validation)
+	c.rows = slices.Concat(p.sides.Train, p.sides.Validation)
 	slices.Sort(c.rows)
-	j.warnOfLeaks(d, c.rows)
 	for i, block := range j.Folder(d, c.rows).Deal(blocks, math.MaxUint64).Of {
 		c.blockOf[c.rows[i]] = int8(block)
 	}
@@ -56,6 +52,19 @@ func (j *Job) newCourse(ctx context.Context, trials *config.Settings, space []co
 		}
 	}
 	return c, settlePositive(trials, d, c.rows)
+}
+
+// planAsTrainWould holds out the rows that train will, which under against are those of the old model's split.
+func (j *Job) planAsTrainWould(ctx context.Context) (*plan, error) {
+	rival, err := j.openRival(j.Settings.Model)
+	if err != nil {
+		return nil, err
+	}
+	p, err := j.planNew(ctx, mostCodes, nil)
+	if err != nil || rival == nil {
+		return p, err
+	}
+	return p, j.keepSides(ctx, rival, p)
 }
 
 // shortcuts are the settings that make a stage cheaper than a whole fit.
