@@ -119,7 +119,7 @@ type stored struct {
 
 // store returns nil if that would take much memory.
 func store(e network.Examples, spec network.Spec, threads int) *stored {
-	const mostBytes = 128 << 20
+	const mostBytes = 256 << 20
 	width := spec.Inputs + spec.Outputs + 1
 	if 4*int64(e.Len())*int64(width) > min(mostBytes, memory.Limit()/8) {
 		return nil

@@ -84,7 +84,7 @@ func completeEnsembleRecipe(s *config.Settings, task model.Task, rows int) {
 		// Past an ordinary size, the work grows as the root of the rows.
 		steps := firstSteps * math.Sqrt(max(1, float64(rows)/ordinaryRows))
 		learned := float64(rows) * (1 - 1/float64(s.MemberFolds))
-		s.Epochs = int(math.Ceil(steps / math.Ceil(learned/float64(s.BatchSize))))
+		s.Epochs = max(1, int(math.Round(steps/math.Ceil(learned/float64(s.BatchSize)))))
 	}
 	if s.LearningRate == 0 {
 		s.LearningRate = learningRateFor(s, 0.01)

@@ -79,11 +79,16 @@ func (k Kind) options(o train.Options, spec network.Spec) train.Options {
 	case Embedded, Detailed:
 		o.LabelSmoothing /= 5
 	default:
-		o.LabelSmoothing, o.Sparsity = 0, 0
+		o.LabelSmoothing = 0
 	}
-	if k == Linear {
-		// A line is to be found exactly: decay would bend it, and its weights may have far to go.
-		o.WeightDecay, o.Averaging, o.ScaleRates, o.LearningRate = 0, 0, false, 5*o.LearningRate
+	switch {
+	case k == Linear: // a line is to be found exactly: penalties would bend it, and its weights may have far to go
+		o.WeightDecay, o.Sparsity, o.Averaging, o.ScaleRates, o.LearningRate = 0, 0, 0, false, 5*o.LearningRate
+	case k != Additive:
+	case slices.ContainsFunc(spec.Front.Lookups, func(l network.Lookup) bool { return l.Basis == network.Ramps }):
+		o.Sparsity = 0 // it would switch off the curves, which start flat, before they had learned
+	default: // too many columns for curves: this is the lasso, which finds the few that matter
+		o.WeightDecay, o.ScaleRates = 0, false
 	}
 	return o
 }

@@ -191,7 +191,7 @@ func (b *batchLearner) doSlab(thread, slab int) {
 	p.stage(b.Examples, b.picks[p.first:][:p.examples])
 	p.forward()
 	scale := 1 / float32(len(b.picks))
-	p.judge(scale, b.losses[p.first:][:p.examples])
+	p.head.judge(&p.staged, scale, b.losses[p.first:][:p.examples])
 	p.backward(b.Clip * scale)
 	if b.front != nil {
 		b.front.collect(p)

@@ -165,12 +165,3 @@ func (p *pass) hand(layer, from int, rows kernel.Band) {
 		p.kernels.PairColumns(l.inputs.Panel(p.slab).From(from), rows)
 	}
 }
-
-// judge writes the weighted loss of each staged example, and leaves their errors, times scale,
-// in the head.
-func (p *pass) judge(scale float32, losses []float64) {
-	for i := range losses {
-		weight := p.staged.Weights[i]
-		losses[i] = float64(weight) * p.head.judge(i, p.staged.Targets.Row(i), scale*weight)
-	}
-}

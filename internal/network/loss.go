@@ -106,11 +106,19 @@ func (h *head) activate() {
 	}
 }
 
-// judge returns the loss of the example in one column, and sets that column of errors, times scale.
-func (h *head) judge(column int, targets []float32, scale float32) float64 {
+// judge writes the weighted loss of each example in a batch, and sets their columns of errors, times scale.
+func (h *head) judge(batch *Batch, scale float32, losses []float64) {
 	if h.activation == Softmax {
-		return h.judgeSoftmax(column, targets, scale)
+		h.judgeSoftmax(batch, scale, losses)
+		return
 	}
+	for i := range losses {
+		weight := batch.Weights[i]
+		losses[i] = float64(weight) * h.judgeColumn(i, batch.Targets.Row(i), scale*weight)
+	}
+}
+
+func (h *head) judgeColumn(column int, targets []float32, scale float32) float64 {
 	var total float64
 	at := column
 	for _, target := range targets {
@@ -135,20 +143,29 @@ func (h *head) judge(column int, targets []float32, scale float32) float64 {
 	return total
 }
 
-// judgeSoftmax takes one logarithm for all the classes, as each one's is its sum less the same amount.
-func (h *head) judgeSoftmax(column int, targets []float32, scale float32) float64 {
-	var total float64
-	var lead float32 // of the target's sums over the mean sum
-	at, even := column, 1/float32(len(targets))
-	for _, target := range targets {
-		if target != 0 {
-			total += float64(target) * h.surprise(column, at)
+// judgeSoftmax first treats every class as a wrong one, a row at a time, and then mends the few that are
+// not. One logarithm serves all the classes, as each one's is its sum less the same amount.
+func (h *head) judgeSoftmax(batch *Batch, scale float32, losses []float64) {
+	var buffer [BlockRows]float32
+	totals, weights := buffer[:len(losses)], batch.Weights[:len(losses)]
+	spread := h.Smoothing / float32(h.sums.Rows())
+	for class := range h.sums.Rows() {
+		sums, outputs, errors := h.sums.From(class)[:len(totals)], h.outputs.From(class)[:len(totals)], h.errors.From(class)[:len(totals)]
+		for i, weight := range weights {
+			errors[i], totals[i] = scale*weight*(outputs[i]-spread), totals[i]+sums[i]
 		}
-		lead += (target - even) * h.sums.Data[at]
-		h.errors.Data[at] = scale * (h.outputs.Data[at] - target + h.Smoothing*(target-even))
-		at += h.sums.Stride()
 	}
-	return total + float64(h.Smoothing*lead)
+	for i, weight := range weights {
+		loss := -float64(spread * totals[i])
+		for class, target := range batch.Targets.Row(i) {
+			if target != 0 {
+				at := class*h.sums.Stride() + i
+				loss += float64(target) * (h.surprise(i, at) + float64(h.Smoothing*h.sums.Data[at]))
+				h.errors.Data[at] = scale * weight * (h.outputs.Data[at] - spread - (1-h.Smoothing)*target)
+			}
+		}
+		losses[i] = float64(weight) * loss
+	}
 }
 
 // surprise is −log of one softmax output, even where that is too small for a float.

@@ -91,7 +91,7 @@ func (p *Predictor) Loss(o Objective, examples Examples, picks []int32) float64 
 	p.pass.stage(examples, picks)
 	p.forward(len(picks))
 	losses := p.losses[:len(picks)]
-	p.pass.judge(1, losses)
+	p.pass.head.judge(&p.pass.staged, 1, losses)
 	return sum(losses)
 }
 

@@ -55,6 +55,7 @@ func (r *rowLearner) Learn(_ *team.Team, picks []int32, steps []Step) float64 {
 	var (
 		loss     float64
 		batch    Batch
+		example  = r.staged // the batch from this example on
 		rule     = &noUpdate
 		previous = r.staged.Inputs.Data
 	)
@@ -65,7 +66,8 @@ func (r *rowLearner) Learn(_ *team.Team, picks []int32, steps []Step) float64 {
 		}
 		inputs := batch.Inputs.Data[row*batch.Inputs.Stride:]
 		r.forward(i%2, rule, previous, inputs, noise{r.Dropout, steps[i].Noise})
-		loss += r.backward(i%2, batch.Targets.Row(row), batch.Weights[row])
+		example.Targets.Data, example.Weights = batch.Targets.Data[row*batch.Targets.Stride:], batch.Weights[row:]
+		loss += r.backward(i%2, &example)
 		rule, previous = &steps[i].Rule, inputs
 	}
 	r.forward(len(steps)%2, rule, previous, previous, noise{}) // only for the update that is still owed
@@ -98,13 +100,14 @@ func (r *rowLearner) forward(turn int, rule *kernel.Rule, previous, inputs []flo
 }
 
 // backward works out every layer's errors, and returns the weighted loss.
-func (r *rowLearner) backward(turn int, targets []float32, weight float32) float64 {
+func (r *rowLearner) backward(turn int, example *Batch) float64 {
 	last := &r.layers[len(r.layers)-1]
 	for j, sum := range last.values[turn][:last.units] {
 		r.head.sums.Data[j*kernel.Unit] = sum
 	}
 	r.head.activate()
-	loss := r.head.judge(0, targets, weight)
+	var loss [1]float64
+	r.head.judge(example, 1, loss[:])
 	for j := range last.units {
 		last.errors[j] = r.head.errors.Data[j*kernel.Unit]
 	}
@@ -113,7 +116,7 @@ func (r *rowLearner) backward(turn int, targets []float32, weight float32) float
 		r.Kernels.Blame(l.errors[:(l.units+3)&^3], &above.weights, above.errors)
 		r.Kernels.Chain(l.errors[:kernel.Padded(l.units)], l.slopes, r.Clip)
 	}
-	return float64(weight) * loss
+	return loss[0]
 }
 
 func (r *rowLearner) Reload() {}

@@ -34,8 +34,8 @@ type Trainer struct {
 // reportEvery is how often an observer hears from a long epoch.
 const reportEvery = 100 * time.Millisecond
 
-// stepsBetweenShrinks keeps what Sparsity takes at once small beside the weights.
-const stepsBetweenShrinks = 8
+// Sparsity takes the due of several steps at once, but few enough that it is small beside the weights.
+const stepsBetweenShrinks = 12
 
 // New prepares a run. validation may be nil.
 func New(net *network.Network, training, validation network.Examples, o Options) (*Trainer, error) {
@@ -171,8 +171,8 @@ func (t *Trainer) burst(crew *team.Team) Progress {
 	}
 	seen := min((done+len(steps))*t.BatchSize, len(t.order))
 	s.EpochLoss += t.learner.Learn(crew, t.order[done*t.BatchSize:], steps)
-	if t.Sparsity > 0 {
-		t.net.ShrinkInputs(float32(t.Sparsity*rate*float64(len(steps))), t.ScaleRates)
+	if t.Sparsity > 0 && s.Step%stepsBetweenShrinks < len(steps) {
+		t.net.ShrinkInputs(float32(t.Sparsity*rate*stepsBetweenShrinks), t.ScaleRates)
 		t.learner.Reload()
 	}
 	if t.Averaging > 0 {
