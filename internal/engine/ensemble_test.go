@@ -155,6 +155,25 @@ func TestASkewedAmountIsNeverNegative(t *testing.T) {
 	}
 }
 
+// Populations by year are like this: many columns, all alike, with a few rows far above the rest.
+func TestALongTailInManyColumnsStillTrains(t *testing.T) {
+	var names []string
+	for i := range 60 {
+		names = append(names, fmt.Sprint("c", i))
+	}
+	tr := learn(t, strings.Join(names, ","), 260, func(_ int, r *rand.Rand) (row []any) {
+		size := math.Exp(2.5 * r.NormFloat64())
+		for range 61 {
+			size *= 1 + 0.02*r.Float64()
+			row = append(row, size)
+		}
+		return row
+	}, "epochs=2", "hidden=96,96,96", "member_folds=6")
+	if !tr.Metrics.Test["rmse"].Defined() {
+		t.Errorf("figures %v", tr.Metrics.Test)
+	}
+}
+
 func TestARareClassIsFoundAndWeightsMoveIt(t *testing.T) {
 	row := func(_ int, r *rand.Rand) []any {
 		rare := bit(r.Float64() < 0.01)

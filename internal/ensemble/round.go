@@ -106,8 +106,7 @@ func (r *round) train(ctx context.Context, t *task) error {
 		return err
 	}
 	err = r.Run(ctx, t.number, trainer, func(p train.Progress) { r.report(t, p, o.Epochs) })
-	if _, diverged := errors.AsType[*train.DivergedError](err); diverged && t.kind == Linear && len(r.Kinds) > 1 {
-		// One wild value can do that, and is no fault of the settings. The blend will pass over the kind.
+	if _, diverged := errors.AsType[*train.DivergedError](err); diverged && r.mayDiverge(t) {
 		net, err = network.New(t.spec), nil
 	}
 	if err != nil {
@@ -127,6 +126,12 @@ func (r *round) train(ctx context.Context, t *task) error {
 		r.stop = train.OutOfTime
 	}
 	return nil
+}
+
+// mayDiverge is true of a member that a wild value or a long tail can upset through no fault of the
+// settings, as nothing bounds its inputs or its outputs. The blend then passes over its kind.
+func (r *round) mayDiverge(t *task) bool {
+	return len(r.Kinds) > 1 && (t.kind == Linear || t.spec.OutputActivation != r.Deep.OutputActivation)
 }
 
 func (r *round) startingNetwork(t *task, training network.Examples, seed uint64) *network.Network {
