@@ -219,16 +219,14 @@ func (j *Job) Split(d *Dataset) (*holdout.Split, holdout.Sides, error) {
 	if !s.IsSet("validation_fraction") && s.ValidationFraction*float64(len(d.Rows)) < fewestToJudge {
 		s.ValidationFraction = 0
 	}
-	o := holdout.SplitOptions{
-		Test: s.TestFraction, Validation: s.ValidationFraction, Ordered: s.Order == "ordered",
-		Columns: slices.Concat(d.Inputs, d.Targets), Stratified: d.Classes != nil, ClassColumn: d.Targets[0],
-	}
+	o := j.splitOptions(d)
+	o.Test, o.Validation = s.TestFraction, s.ValidationFraction
 	units := data.Counted(len(d.Rows), "row")
 	if d.Group != nil {
 		if o.Ordered {
 			return nil, holdout.Sides{}, s.Errorf("group", "group cannot be combined with split: ordered, which cuts between rows")
 		}
-		o.Columns, o.Grouped, units = d.Group, true, "too few values of "+quoteColumns(d.Table, d.Group)
+		units = "too few values of " + quoteColumns(d.Table, d.Group)
 	}
 	split, sides, err := holdout.NewSplit(d.Table, d.Rows, o)
 	if errors.Is(err, holdout.ErrTooFewRows) && !s.IsSet("validation_fraction") && o.Validation > 0 {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"nnc/internal/kernel"
 	"nnc/internal/model"
 	"nnc/internal/random"
-	"nnc/internal/train"
 )
 
 // trainEnsemble is trainMembers for a model of many members, which need no validation rows: each is
@@ -29,11 +27,8 @@ func (j *Job) trainEnsemble(ctx context.Context, m *model.Model, d *Dataset, row
 		j.Reporter.Training(Progress{Progress: p.Progress, Epochs: p.Epochs, Elapsed: time.Since(start), Round: &p.Round})
 	}
 	result, err := ensemble.Train(ctx, *plan)
-	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
-		err = divergence(diverged, plan.Options.LearningRate)
-	}
 	if err != nil {
-		return nil, err
+		return nil, adviseIfDiverged(err, plan.Options.LearningRate)
 	}
 	m.Members = result.Members
 	// A count or a price is never negative. But a line is trusted wherever it leads.

@@ -25,7 +25,7 @@ type examples struct {
 	weights   []float32    // by example; nil if all count the same
 }
 
-// A scaledCell is a encode.Target in the units and precision of the table's cells.
+// A scaledCell is an encode.Target in the units and precision of the table's cells.
 type scaledCell struct {
 	column        int
 	center, scale float64
@@ -66,11 +66,7 @@ func picked[T any](values []T, places []int32) []T {
 	if values == nil {
 		return nil
 	}
-	some := make([]T, len(places))
-	for i, place := range places {
-		some[i] = values[place]
-	}
-	return some
+	return model.Gather([]T{}, values, places)
 }
 
 func (e *examples) Fill(picks []int32, into network.Batch) {
@@ -130,7 +126,9 @@ func store(e network.Examples, spec network.Spec, threads int) *stored {
 	}
 	team.InParallel(e.Len(), width, threads, func(from, to int) {
 		spec.Visit(e, s.rows[from:to], func(i int, inputs, targets []float32, weight float32) {
-			_ = append(append(append(s.values.Row(from + i)[:0], inputs...), targets...), weight)
+			values := s.values.Row(from + i)
+			values = values[copy(values, inputs):]
+			values[copy(values, targets)] = weight
 		})
 	})
 	return s

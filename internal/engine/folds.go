@@ -15,6 +15,11 @@ import (
 
 // Folder prepares to deal rows into folds as the split would divide them: by class, by group or in order.
 func (j *Job) Folder(d *Dataset, rows []int32) *holdout.Folder {
+	return holdout.NewFolder(d.Table, rows, j.splitOptions(d))
+}
+
+// splitOptions say what keeps rows together or apart, in a split and in folds alike.
+func (j *Job) splitOptions(d *Dataset) holdout.SplitOptions {
 	o := holdout.SplitOptions{
 		Columns: slices.Concat(d.Inputs, d.Targets), Ordered: j.Settings.Order == "ordered",
 		Stratified: d.Classes != nil, ClassColumn: d.Targets[0],
@@ -22,7 +27,7 @@ func (j *Job) Folder(d *Dataset, rows []int32) *holdout.Folder {
 	if d.Group != nil {
 		o.Columns, o.Grouped = d.Group, true
 	}
-	return holdout.NewFolder(d.Table, rows, o)
+	return o
 }
 
 // A rotation is rounds in which one fold after another judges a model fitted on other rows.

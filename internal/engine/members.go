@@ -69,11 +69,8 @@ func (j *Job) trainOne(ctx context.Context, net *network.Network, training, vali
 	}
 	start := time.Now()
 	err = j.runTrainer(ctx, 0, trainer, func(p train.Progress) { observe(Progress{Progress: p, Epochs: o.Epochs, Elapsed: time.Since(start)}) })
-	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
-		err = divergence(diverged, o.LearningRate)
-	}
 	state := trainer.State()
-	return &Run{History: state.History, BestEpoch: state.BestEpoch, Stop: state.Stop, Precision: trainer.Precision()}, err
+	return &Run{History: state.History, BestEpoch: state.BestEpoch, Stop: state.Stop, Precision: trainer.Precision()}, adviseIfDiverged(err, o.LearningRate)
 }
 
 // checkSize refuses to train so many networks of a shape if they cannot fit in memory.
@@ -87,6 +84,13 @@ func (j *Job) checkSize(spec network.Spec, options train.Options, t *data.Table,
 			spec.Parameters(), memory.Size(need), memory.Size(max(room, 0)))
 	}
 	return nil
+}
+
+func adviseIfDiverged(err error, rate float64) error {
+	if diverged, ok := errors.AsType[*train.DivergedError](err); ok {
+		return divergence(diverged, rate)
+	}
+	return err
 }
 
 func divergence(cause error, rate float64) error {

@@ -72,8 +72,9 @@ func (j *job) weigh(all []*generation) (weights []float64, loss float64) {
 		hopeless  = 3    // times the lowest loss
 	)
 	evidence, allowed := make([][]float64, len(all)), make([]bool, len(all))
+	lowest := lowestLoss(all)
 	for i, g := range all {
-		evidence[i], allowed[i] = j.jury.evidence(g.outputs), g.loss <= hopeless*lowestLoss(all)
+		evidence[i], allowed[i] = j.jury.evidence(g.outputs), g.loss <= hopeless*lowest
 	}
 	weights, blended := j.jury.bestWeights(evidence, allowed)
 	losses := j.jury.losses(blended)
@@ -114,13 +115,14 @@ func (j *jury) noWorse(losses, others []float64) bool {
 	// The others chose their epochs and weights on these very rows, which flatters them by about so many
 	// rows' worth of loss. However uncertain, a loss higher than that is worse.
 	const choices = 20
-	excess := j.mean(losses) - j.mean(others)
+	mark := j.mean(others)
+	excess := j.mean(losses) - mark
 	var variance float64
 	for i, weight := range j.weights {
 		deviation := weight * (losses[i] - others[i] - excess)
 		variance += deviation * deviation
 	}
-	return excess <= exact+min(2.5*math.Sqrt(variance), j.mean(others)*(0.002+choices/float64(len(losses))))
+	return excess <= exact+min(2.5*math.Sqrt(variance), mark*(0.002+choices/float64(len(losses))))
 }
 
 // bestWeights moves weight between pairs of the allowed candidates until the loss is least, which it can

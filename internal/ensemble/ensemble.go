@@ -31,7 +31,7 @@ type Plan struct {
 	Deep   network.Spec // the layers of the kinds that have hidden ones
 	Inputs Inputs
 	Start  network.Start
-	// From, if not empty, are members to go on from, in place of new ones of Kinds.
+	// From are members to go on from. Kinds get new ones only if none of those has hidden layers.
 	From []model.Member
 
 	Rows Rows

@@ -147,14 +147,14 @@ func (m *Model) Prepare() (err error) {
 	if x := m.Expansion; x != nil && (x.Inputs != m.Encoder.Width() || len(x.KnotCounts) != m.Encoder.Numbers()) {
 		return errors.New("its expansion does not fit its columns")
 	}
-	outputs := m.Outputs()
+	inputs, outputs := m.Inputs(), m.Outputs()
 	if m.IsThreshold() && m.Binary() {
 		outputs = 1
 	} else if m.IsThreshold() {
 		return errors.New("a threshold output needs two classes")
 	}
 	for i, member := range m.Members {
-		if member.Spec.Inputs != m.Inputs() || member.Spec.Outputs != outputs {
+		if member.Spec.Inputs != inputs || member.Spec.Outputs != outputs {
 			return fmt.Errorf("member %d does not fit the model's columns", i)
 		}
 	}

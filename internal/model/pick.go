@@ -9,16 +9,17 @@ func (o *Outcomes) Pick(places []int32, scratch *Outcomes) *Outcomes {
 	}
 	p.Rows = len(places)
 	for target := range o.Actual {
-		p.Actual[target], p.Predicted[target] = gather(p.Actual[target], o.Actual[target], places), gather(p.Predicted[target], o.Predicted[target], places)
+		p.Actual[target], p.Predicted[target] = Gather(p.Actual[target], o.Actual[target], places), Gather(p.Predicted[target], o.Predicted[target], places)
 	}
 	if o.model.Classes != nil {
-		p.Class, p.Answer = gather(p.Class, o.Class, places), gather(p.Answer, o.Answer, places)
-		p.Likelihood, p.Score = gather(p.Likelihood, o.Likelihood, places), gather(p.Score, o.Score, places)
+		p.Class, p.Answer = Gather(p.Class, o.Class, places), Gather(p.Answer, o.Answer, places)
+		p.Likelihood, p.Score = Gather(p.Likelihood, o.Likelihood, places), Gather(p.Score, o.Score, places)
 	}
 	return p
 }
 
-func gather[T any](into, from []T, places []int32) []T {
+// Gather returns the values at some places, in the memory of into if that is large enough.
+func Gather[T any](into, from []T, places []int32) []T {
 	if cap(into) < len(places) {
 		into = make([]T, len(places))
 	}
